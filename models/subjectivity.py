@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
@@ -24,26 +25,31 @@ class NaiveBayes:
     [0.75, 0.33]
     """
 
-    def __init__(self, words: Sequence[str], counts: NDArray[np.int32]) -> None:
+    def __init__(self, packed_words: NDArray[np.uint8], counts: NDArray[np.int32]) -> None:
         """`counts` has a row for the subjective corpus and one for the objective."""
-        self._vocabulary = Vocabulary(words)
-        self._counts = counts
-        likelihoods = (1 + counts) / (len(words) + counts.sum(axis=1, keepdims=True))
+        self._packed_words, self._counts = packed_words, counts
+        likelihoods = (1 + counts) / (counts.shape[1] + counts.sum(axis=1, keepdims=True))
         self._log_odds = np.append(0.0, np.log(likelihoods[0] / likelihoods[1]))
+
+    @cached_property
+    def _vocabulary(self) -> Vocabulary:
+        """Built on first use: a stream in one language does not pay for the other's."""
+        return Vocabulary(unpack_words(self._packed_words))
 
     @classmethod
     def fit(cls, subjective: Sequence[str], objective: Sequence[str]) -> Self:
         sides = [_count_words(subjective), _count_words(objective)]
         words = sorted(sides[0] | sides[1])
-        return cls(words, np.array([[side[word] for word in words] for side in sides], np.int32))
+        counts = np.array([[side[word] for word in words] for side in sides], np.int32)
+        return cls(pack_words(words), counts)
 
     @classmethod
     def load(cls, path: Path) -> Self:
         arrays = read_arrays(path)
-        return cls(unpack_words(arrays["words"]), arrays["counts"])
+        return cls(arrays["words"], arrays["counts"])
 
     def save(self, path: Path) -> None:
-        write_arrays(path, {"words": pack_words(self._vocabulary.words), "counts": self._counts})
+        write_arrays(path, {"words": self._packed_words, "counts": self._counts})
 
     def log_odds(self, tokens: Tokens) -> Floats:
         """log p(sub|s) - log p(obj|s) for each sentence. Unseen words count for neither."""

@@ -3,6 +3,7 @@
 import gc
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
@@ -19,6 +20,8 @@ from streams.batching import batches
 BATCH_CHARACTERS = 600_000
 ROW_CHARACTERS = 100
 """What a document costs apart from its text."""
+FORKS = sys.platform == "linux"
+"""A forked job starts with all that its parent has loaded. Elsewhere forking is not safe."""
 
 
 class Settings(NamedTuple):
@@ -36,8 +39,9 @@ def score(
 ) -> Iterator[tuple[list[Document], bytes]]:
     """Each batch with its analyses as JSON Lines."""
     work = batches(documents, lambda d: len(d.text) + ROW_CHARACTERS, BATCH_CHARACTERS)
-    if jobs == 1:
+    if jobs == 1 or FORKS:
         _load(settings)  # a wrong model is told at once, before a silent pipe speaks
+    if jobs == 1:
         return ((batch, _analyse(settings, batch)) for batch in work)
     return _in_processes(work, settings, jobs)
 
@@ -48,8 +52,12 @@ def _in_processes(
     from concurrent.futures import ProcessPoolExecutor
     from multiprocessing import get_context
 
-    with ProcessPoolExecutor(jobs, get_context("spawn"), _follow_parent) as pool:
-        begun = ((batch, pool.submit(_analyse, settings, batch)) for batch in work)
+    pack = msgspec.msgpack.encode  # four times as fast as pickling documents
+    context = get_context("fork" if FORKS else "spawn")
+    with ProcessPoolExecutor(jobs, context, _follow_parent) as pool:
+        pool.submit(_analyse, settings, [])  # forks every job now, before a thread reads the input
+        begun = ((batch, pool.submit(_analyse_packed, settings, pack(batch))) for batch in work)
+        # The next group is submitted while this one is awaited, so no job waits between them.
         for group in batches(begun, lambda _: 1, 2 * jobs):
             for batch, analyses in group:
                 yield batch, analyses.result()
@@ -66,6 +74,10 @@ def _follow_parent() -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()
+
+
+def _analyse_packed(settings: Settings, packed: bytes) -> bytes:
+    return _analyse(settings, msgspec.msgpack.decode(packed, type=list[Document]))
 
 
 def _analyse(settings: Settings, batch: list[Document]) -> bytes:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from models.holders.chinese_names import (
     noun_phrase_length,
 )
 from models.holders.report import Report
-from models.text.fold import as_text
+from models.holders.tagger import sentence_tokens
 from models.text.sentences import Flags
 from models.text.tokens import Tokens
 from models.text.vocabulary import Vocabulary
@@ -58,15 +59,18 @@ def chinese_reports(tokens: Tokens, chinese: Flags) -> list[Report]:
     triggers = np.flatnonzero(_TRIGGERS.find(tokens.hashes))
     sentences = np.searchsorted(tokens.sentence_bounds, triggers, "right") - 1
     kept = chinese[sentences] & _may_have_subject(tokens, triggers, sentences)
+    triggers, sentences = triggers[kept], sentences[kept]
 
-    reports: list[Report] = []
-    reader = None
-    for trigger, sentence in zip(triggers[kept].tolist(), sentences[kept].tolist(), strict=True):
-        if reader is None or reader.sentence != sentence:
-            reader = _SentenceReader(tokens, sentence)
-        if report := reader.report(trigger):
-            reports.append(report)
-    return reports
+    distinct = np.unique(sentences)
+    chosen, bounds = sentence_tokens(tokens, distinct)
+    words = tokens.spelled(chosen)
+    readers = {
+        sentence: _SentenceReader(tokens, sentence, words[first:stop])
+        for sentence, (first, stop) in zip(distinct.tolist(), pairwise(bounds), strict=True)
+    }
+    operators = triggers - tokens.sentence_bounds[sentences]
+    pairs = zip(sentences.tolist(), operators.tolist(), strict=True)
+    return list(filter(None, (readers[sentence].report(operator) for sentence, operator in pairs)))
 
 
 def _may_have_subject(tokens: Tokens, triggers: Indices, sentences: Indices) -> Flags:
@@ -80,28 +84,20 @@ def _may_have_subject(tokens: Tokens, triggers: Indices, sentences: Indices) -> 
 class _SentenceReader:
     """Is asked about a sentence's operators from left to right."""
 
-    def __init__(self, tokens: Tokens, sentence: int) -> None:
-        self.sentence = sentence
-        self._first, stop = tokens.sentence_bounds[sentence : sentence + 2].tolist()
-        bounds = tokens.spelling_bounds[self._first : stop + 1]
-        text, cuts = (
-            as_text(tokens.spellings[bounds[0] : bounds[-1]]),
-            (bounds - bounds[0]).tolist(),
-        )
-        self._words = list(map(text.__getitem__, map(slice, cuts, cuts[1:])))
-        self._starts = tokens.starts[self._first : stop].tolist()
-        self._ends = tokens.ends[self._first : stop].tolist()
+    def __init__(self, tokens: Tokens, sentence: int, words: list[str]) -> None:
+        self._sentence, self._words = sentence, words
+        own = slice(tokens.sentence_bounds[sentence], tokens.sentence_bounds[sentence + 1])
+        self._starts, self._ends = tokens.starts[own].copy(), tokens.ends[own].copy()
         self._taken = 0
         """The words up to here belong to an earlier report."""
 
-    def report(self, trigger: int) -> Report | None:
-        operator = trigger - self._first
+    def report(self, operator: int) -> Report | None:
         if self._words[operator] in _GLUED:
             self._give_back_character(operator)
         subject = self._subject(operator)
         if subject is None:
             return None
-        words, starts, ends = self._words, self._starts, self._ends
+        words, starts, ends = self._words, self._starts.tolist(), self._ends.tolist()
         between = words[self._taken : subject.first]
         quoted = between.count('"') % 2 == 1
         contrasted = not _CONTRASTS.isdisjoint(between + words[subject.stop : operator])
@@ -109,7 +105,7 @@ class _SentenceReader:
         nested = self._taken > 0 and (quoted or not (contrasted or len(between) > 4))
         self._taken = operator + 1
         return Report(
-            sentence=self.sentence,
+            sentence=self._sentence,
             start=starts[subject.first] + len(subject.role),
             end=ends[subject.stop - 1] - subject.title_length,
             operator_start=starts[operator],

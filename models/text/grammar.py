@@ -59,10 +59,11 @@ _WORDS = {
     Role.ORGANISATION: """company firm brand group product device app plan project policy proposal
         公司 企业 品牌 产品 计划 政策 方案""",
 }
-_VOCABULARY = Vocabulary(sorted({word for words in _WORDS.values() for word in words.split()}))
+_CLASSES = {role.value: set(words.split()) for role, words in _WORDS.items()}
+_VOCABULARY = Vocabulary(sorted(set().union(*_CLASSES.values())))
 _ROLES = np.array(
     [
-        sum(role for role, words in _WORDS.items() if word in words.split())
+        sum(role for role, words in _CLASSES.items() if word in words)
         for word in ["", *_VOCABULARY.words]
     ],
     np.uint16,

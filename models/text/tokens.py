@@ -18,6 +18,7 @@ from models.text.words import (
     find_words,
     hash_runs,
     kind_table,
+    ranges,
 )
 
 _GAP = "\n "
@@ -60,8 +61,15 @@ class Tokens:
     @cached_property
     def words(self) -> list[str]:
         """Each folded token as a string. The fast paths use `hashes` instead."""
-        text, bounds = as_text(self.spellings), self.spelling_bounds.tolist()
-        return list(map(text.__getitem__, map(slice, bounds, bounds[1:])))
+        return self.spelled(np.arange(len(self)))
+
+    def spelled(self, chosen: Indices) -> list[str]:
+        """These of `words`. Splitting one string is far quicker than slicing out each."""
+        firsts = self.spelling_bounds[chosen]
+        lengths = self.spelling_bounds[chosen + 1] - firsts + 1
+        points = self.spellings.take(ranges(firsts, lengths), mode="clip")
+        points[np.cumsum(lengths) - 1] = ord(" ")
+        return as_text(points).split()
 
     def sentences(self) -> list[list[list[str]]]:
         """The words of each sentence of each text."""
@@ -93,7 +101,7 @@ def tokenise(texts: Sequence[str]) -> Tokens:
         raw, folded, kinds = raw[seen], folded[seen], kinds[seen]
     kinds[folded == ord("'")] = Kind.MARK
     starts, ends = find_words(folded, kinds)
-    spellings = folded[kinds != Kind.SPACE.value]
+    spellings = folded.compress(kinds != Kind.SPACE.value)
     hashes = hash_runs(spellings, ends - starts)
     sent_starts, sent_ends = (starts, ends) if origin is None else (origin[starts], origin[ends])
 

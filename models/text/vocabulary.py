@@ -15,7 +15,7 @@ class Vocabulary:
     """
 
     def __init__(self, words: Sequence[str]) -> None:
-        self.words = words
+        self._lines = "\n".join(words)  # a tenth of the memory of a string for each word
         hashes = hash_words(words)
         order = np.argsort(hashes, kind="stable")
         self._hashes = np.append(hashes[order], np.uint64(2**64 - 1))
@@ -26,9 +26,13 @@ class Vocabulary:
         sizes = np.bincount((hashes >> self._shift).astype(np.int64), minlength=1 << bits)
         self._places = (np.cumsum(sizes) - sizes).astype(np.int32)
 
+    @property
+    def words(self) -> list[str]:
+        return self._lines.splitlines()
+
     def __len__(self) -> int:
         """The number of rows that a table needs, with the one for unknown words."""
-        return len(self.words) + 1
+        return len(self._numbers)
 
     def find(self, hashes: Hashes) -> Indices:
         places = self._places.take((hashes >> self._shift).view(np.int64)).astype(np.int64)
