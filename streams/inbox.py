@@ -13,10 +13,11 @@ import redis
 
 from models.document import Document
 from monitor.events import Arrival, Place
+from monitor.store.keys import PREFIX
 from monitor.web.intake import BusyError
 
-LIVE, BULK = "windvane:inbox", "windvane:inbox-bulk"
-BACKLOG = "windvane:inbox-backlog"
+LIVE, BULK = PREFIX + "inbox", PREFIX + "inbox-bulk"
+BACKLOG = PREFIX + "inbox-backlog"
 GROUP = "workers"
 
 LIVE_DOCUMENTS = 100
@@ -59,7 +60,7 @@ class Entry(msgspec.Struct):
     def events(self) -> list[Arrival]:
         """An entry's id is a time and a sequence number, which give each document its place."""
         time, sequence = map(int, self.id.split("-"))
-        log = self.lane.removeprefix("windvane:")
+        log = self.lane.removeprefix(PREFIX)
         documents = msgspec.json.Decoder(Document).decode_lines(self.documents)
         return [
             Arrival(Place(log, offset, time), document)

@@ -19,14 +19,13 @@ from monitor.store.clashes import Clashes
 from monitor.store.ledger import CLASH
 from monitor.store.transaction import atomically
 from monitor.web.intake import BusyError, Refused, Submission
-from streams.kafka.cluster import KafkaUnavailableError
+from streams.kafka.cluster import TOO_LARGE, KafkaUnavailableError
 from streams.reading import Entry, Options, Refusal, read_body, read_file
 from streams.reading.identities import digest
 
 MOST_REFUSED = 10_000
 MOST_CHARACTERS = 64 * 2**20
 """Of a file once it is unpacked. Larger ones are for `windvane feed`, which streams."""
-TOO_LARGE = "larger than the broker's limit (message.max.bytes)"
 
 
 class Queue(Protocol):
@@ -53,8 +52,10 @@ class QueueIntake:
     def submit(self, body: bytes, *, key: str | None, kind: Kind, source: str | None) -> Submission:
         """Identities are given here, so that a write that is repeated on the way counts once."""
         request = digest(key.encode(errors="replace") if key else os.urandom(16))
-        rows = read_body(body, self._options(kind, source), key)
-        return self._submit(rows if key else _stamped(rows, request), f"http/{request}")
+        # A time of arrival would make a repeat under the same key look like an edit.
+        now = None if key else datetime.now(UTC)
+        rows = _stamped(read_body(body, self._options(kind, source)), request, now)
+        return self._submit(rows, f"http/{request}")
 
     def submit_file(
         self, file: BinaryIO, *, name: str, kind: Kind, source: str | None
@@ -103,8 +104,9 @@ def _busy_without_kafka() -> Iterator[None]:
         raise BusyError(str(error), behind=False) from error
 
 
-def _stamped(rows: Iterable[Entry | Refusal], request: str) -> Iterator[Entry | Refusal]:
-    now = datetime.now(UTC)
+def _stamped(
+    rows: Iterable[Entry | Refusal], request: str, now: datetime | None
+) -> Iterator[Entry | Refusal]:
     for position, row in enumerate(rows, 1):
         if isinstance(row, Entry) and row.document.id is None:
             row.document.id = f"{request}-{position}"

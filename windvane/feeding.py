@@ -43,7 +43,7 @@ def to_service(url: str, patience: float) -> Iterator[Send]:
 
 @contextmanager
 def to_kafka(hosts: str, patience: float) -> Iterator[Send]:
-    from streams.kafka.cluster import Cluster, KafkaUnavailableError
+    from streams.kafka.cluster import TOO_LARGE, Cluster, KafkaUnavailableError
     from streams.kafka.inputs import VERBATIM_HEADER
     from streams.kafka.sender import Sender
 
@@ -69,7 +69,7 @@ def to_kafka(hosts: str, patience: float) -> Iterator[Send]:
         for kind in {document.kind for document in documents}:
             positions = [at for at, document in enumerate(documents) if document.kind == kind]
             for at in persist(cluster.topic_for(kind), [documents[at] for at in positions]):
-                refused[positions[at]] = "larger than the broker's limit (message.max.bytes)"
+                refused[positions[at]] = TOO_LARGE
         return refused
 
     try:

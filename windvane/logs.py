@@ -17,8 +17,6 @@ from typing import Any
 from models.errors import InputError
 
 OURS = ("models", "monitor", "streams", "windvane")
-SILENT = ("apprise", "httpcore", "httpx", "urllib3")
-"""These log receivers' addresses and answers. The caller reports their failures."""
 LEVELS = ("debug", "info", "warning", "error")
 REPEAT_SECONDS = 30
 
@@ -42,8 +40,6 @@ def configure(environment: Mapping[str, str] = os.environ) -> None:
     logging.captureWarnings(True)
     for name in OURS:
         logging.getLogger(name).setLevel(level.upper())
-    for name in SILENT:
-        logging.getLogger(name).setLevel(logging.CRITICAL + 1)
 
 
 class Repeats(logging.Filter):

@@ -38,7 +38,3 @@ TextMbOption = Annotated[
 KeepIdentitiesOption = Annotated[
     float, option("keep-identities", "Days for which a document is recognised again.", min=1)
 ]
-
-KEEP_TEXT_DAYS = 90
-TEXT_MB = 2048
-KEEP_IDENTITIES_DAYS = 400

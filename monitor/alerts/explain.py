@@ -14,6 +14,7 @@ from monitor.alerts.alert import Alert, Driver, Quote, stable_id
 from monitor.alerts.detectors.finding import Finding
 from monitor.alerts.detectors.suite import gloom
 from monitor.insight.phrases import distinctive_phrases
+from monitor.insight.quoting import web_link
 from monitor.store.clock import ALL_TIME, DAY, HOUR, Span, to_datetime
 from monitor.store.facts import Facts, Standing, in_order, refs, select, unpack
 from monitor.store.kept import Kept
@@ -201,8 +202,5 @@ def _quotable(passages: list[_Passage], phrases: Sequence[str]) -> list[_Passage
 def _quote(passage: _Passage) -> Quote:
     document = passage.kept.document
     assert document.time is not None
-    url = document.url or ""
-    linkable = url.lower().startswith(("http://", "https://")) and len(url) <= _LONGEST_URL
-    return Quote(
-        passage.text, document.time, url if linkable else None, document.source, document.item
-    )
+    url = web_link(document.url) if len(document.url or "") <= _LONGEST_URL else None
+    return Quote(passage.text, document.time, url, document.source, document.item)

@@ -3,7 +3,7 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 
 from redis import RedisError
@@ -27,16 +27,10 @@ logger = logging.getLogger(__name__)
 
 
 class AlertService:
-    def __init__(
-        self,
-        store: Store,
-        receivers: Receivers,
-        public_url: str | None = None,
-        chores: Sequence[Callable[[], object]] = (),
-    ) -> None:
-        """Each of `chores` is called about once a second, in a thread of its own."""
+    def __init__(self, store: Store, receivers: Receivers, public_url: str | None = None) -> None:
         self.outbox = Outbox(store, receivers)
-        self.chores = list(chores)
+        self.chores: list[Callable[[], object]] = []
+        """Each is called about once a second, in a thread of its own."""
         self._store, self._public_url = store, public_url
         self._watcher = Watcher(store, public_url)
         self._announcer = Announcer(store, self.outbox)

@@ -10,12 +10,11 @@ from redis import Redis
 from models.errors import InputError
 from models.matching import Matcher
 from models.topic import ALL, Topic
+from models.topics_file import MAX_TOPICS
 from monitor.store import clock, keys
 from monitor.store.shares import ALL_TABLE
 from monitor.store.transaction import Transaction, atomically
 from monitor.store.wire import call_many
-
-MOST_TOPICS = 10_000
 
 _encode = msgspec.json.encode
 
@@ -164,8 +163,8 @@ class Catalogue:
                 changed[topic.name] = _encode(new)
             if old is None or new.revision != old.revision:
                 redefined.append(new.table)
-        if len(snapshot.defined) + added > MOST_TOPICS:
-            raise InputError(f"at most {MOST_TOPICS:,} topics can be watched")
+        if len(snapshot.defined) + added > MAX_TOPICS:
+            raise InputError(f"at most {MAX_TOPICS:,} topics can be watched")
         if changed:
             transaction.set(keys.TOPICS, changed)
             transaction.set(keys.META, {"last-table": last_table + added})

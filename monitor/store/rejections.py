@@ -7,11 +7,11 @@ import msgspec
 from redis import Redis
 
 from monitor.events import Rejection
+from monitor.limits import MOST_REJECTED
 from monitor.store import clock, keys, ledger
 from monitor.store.transaction import Transaction
 from monitor.store.wire import call, call_many, values
 
-MOST_KEPT = 10_000
 SHORT_BYTES = 64_000
 """So much of every body is kept."""
 LONG_BYTES = 4_000_000
@@ -60,7 +60,7 @@ class Rejections:
     def __init__(self, redis: Redis) -> None:
         self._redis = redis
 
-    def latest(self, limit: int = MOST_KEPT, offset: int = 0) -> list[Rejected]:
+    def latest(self, limit: int = MOST_REJECTED, offset: int = 0) -> list[Rejected]:
         ids = call(self._redis, "ZREVRANGE", keys.REJECTED_ORDER, offset, offset + limit - 1)
         stored = values(self._redis, keys.REJECTED, ids)
         return [msgspec.msgpack.decode(record, type=Rejected) for record in stored if record]
@@ -75,8 +75,8 @@ class Rejections:
         return int(call_many(self._redis, commands)[0])
 
     def trim(self, before: int) -> None:
-        """Keep the latest `MOST_KEPT`, and none from before a time."""
-        surplus = call(self._redis, "ZRANGE", keys.REJECTED_ORDER, 0, -MOST_KEPT - 1)
+        """Keep the latest `MOST_REJECTED`, and none from before a time."""
+        surplus = call(self._redis, "ZRANGE", keys.REJECTED_ORDER, 0, -MOST_REJECTED - 1)
         old = call(self._redis, "ZRANGEBYSCORE", keys.REJECTED_ORDER, "-inf", before)
         if surplus or old:
             self.remove(*surplus, *old)

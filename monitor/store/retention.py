@@ -9,6 +9,7 @@ from functools import partial
 
 import msgspec
 
+from monitor import limits
 from monitor.store import Store, keys, ledger, posting
 from monitor.store.clock import DAY, HOUR
 from monitor.store.facts import refs
@@ -23,9 +24,9 @@ _HOURS_A_STEP = 200
 
 @dataclass(frozen=True)
 class Retention:
-    text_days: float = 90
-    text_mb: float = 2048
-    identity_days: float = 400
+    text_days: float = limits.KEEP_TEXT_DAYS
+    text_mb: float = limits.TEXT_MB
+    identity_days: float = limits.KEEP_IDENTITIES_DAYS
 
 
 def enforce(store: Store, retention: Retention, now: int) -> bool:

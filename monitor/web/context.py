@@ -15,10 +15,11 @@ from models.analysis import Stance
 from models.document import Kind
 from models.errors import InputError
 from monitor.insight.selection import DEPTH, GREATEST_DEPTH, Filters, Language, Selection, Verdict
+from monitor.limits import MAX_BODY_BYTES
 from monitor.store import Store
 from monitor.store.catalogue import Watched
 from monitor.store.clock import ALL_TIME, Span, to_millis
-from monitor.web.intake import MAX_REQUEST_BYTES, Intake
+from monitor.web.intake import Intake
 
 Decoded = TypeVar("Decoded")
 
@@ -50,13 +51,13 @@ TheService = Annotated[Service, Depends(_service)]
 
 
 async def _body(request: Request) -> bytes:
-    too_large = HTTPException(413, f"a request may hold at most {MAX_REQUEST_BYTES >> 20} MB")
-    if int(request.headers.get("content-length", 0)) > MAX_REQUEST_BYTES:
+    too_large = HTTPException(413, f"a request may hold at most {MAX_BODY_BYTES >> 20} MB")
+    if int(request.headers.get("content-length", 0)) > MAX_BODY_BYTES:
         raise too_large
     body = bytearray()
     async for chunk in request.stream():
         body += chunk
-        if len(body) > MAX_REQUEST_BYTES:
+        if len(body) > MAX_BODY_BYTES:
             raise too_large
     return bytes(body)
 

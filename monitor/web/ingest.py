@@ -11,9 +11,9 @@ from fastapi import APIRouter, Header, HTTPException, Query, Response
 from models.analysis import Analysis
 from models.document import Document, Kind
 from models.errors import InputError
+from monitor.limits import MOST_REJECTED
 from monitor.store import Status
 from monitor.store.clock import to_datetime
-from monitor.store.rejections import MOST_KEPT
 from monitor.web.context import Body, TheService
 from monitor.web.intake import Submission
 from monitor.web.schemas import StructRoute, Takes
@@ -97,8 +97,8 @@ def status(service: TheService) -> Progress:
 @router.get("/rejected")
 def rejected(
     service: TheService,
-    limit: Annotated[int, Query(ge=1, le=MOST_KEPT)] = 1000,
-    offset: Annotated[int, Query(ge=0, le=MOST_KEPT)] = 0,
+    limit: Annotated[int, Query(ge=1, le=MOST_REJECTED)] = 1000,
+    offset: Annotated[int, Query(ge=0, le=MOST_REJECTED)] = 0,
 ) -> list[RejectedRecord]:
     """Records that were not counted, latest first."""
     return [

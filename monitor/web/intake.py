@@ -6,8 +6,6 @@ import msgspec
 
 from models.document import Document, Kind
 
-MAX_REQUEST_BYTES = 32 * 2**20
-
 
 class Refused(msgspec.Struct):
     line: int

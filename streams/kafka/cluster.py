@@ -19,6 +19,7 @@ ApiVersionsRequest.max_version = 2
 
 PREFIX = "WINDVANE_KAFKA_"
 ADDRESS = re.compile(r"([\w.-]+|\[[\da-fA-F:]+\])(:\d{1,5})?")
+TOO_LARGE = "larger than the broker's limit (message.max.bytes)"
 
 
 class KafkaUnavailableError(ConnectionError):

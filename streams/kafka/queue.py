@@ -8,6 +8,7 @@ import msgspec
 
 from models.document import Document
 from monitor.store import Store
+from monitor.store.keys import PREFIX
 from streams.inbox import Inbox
 from streams.kafka.backlog import Backlog
 from streams.kafka.cluster import Cluster, KafkaUnavailableError
@@ -16,7 +17,7 @@ from streams.kafka.producer import Message, Producer
 
 T = TypeVar("T")
 
-INPUTS = "windvane:kafka-inputs"
+INPUTS = PREFIX + "kafka-inputs"
 
 
 def announce_inputs(store: Store, cluster: Cluster, topics: Sequence[str]) -> None:

@@ -8,7 +8,8 @@ from itertools import chain
 
 from models.decoding import detect_encoding
 from models.errors import InputError
-from streams.reading.records import MAX_BODY_BYTES, Tell
+from monitor.limits import MAX_BODY_BYTES
+from streams.reading.records import Tell
 
 UNDECODABLE = "the row is not in the file's encoding; if that is wrong, give --encoding"
 

@@ -13,12 +13,12 @@ from pathlib import Path, PurePath
 from typing import IO, Any
 
 from models.errors import InputError
+from monitor.limits import MAX_BODY_BYTES
 from streams.reading import identities, tables
 from streams.reading.decoding import UNDECODABLE, decode, is_decoded, split_lines
 from streams.reading.documents import Rows, read_documents, unwrap
 from streams.reading.json_rows import json_rows
 from streams.reading.records import (
-    MAX_BODY_BYTES,
     Entry,
     Format,
     Options,

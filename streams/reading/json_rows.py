@@ -8,9 +8,9 @@ from typing import Any
 import msgspec
 
 from models.errors import InputError
+from monitor.limits import MAX_BODY_BYTES
 from streams.reading.decoding import UNDECODABLE, is_decoded, split_lines
 from streams.reading.records import (
-    MAX_BODY_BYTES,
     MAX_NESTING,
     ROW_TOO_LONG,
     Refusal,

@@ -7,9 +7,8 @@ from models.errors import InputError
 from streams.reading.clean import read_clean
 from streams.reading.documents import read_documents, unwrap
 from streams.reading.fields import to_document
-from streams.reading.identities import digest
 from streams.reading.json_rows import json_rows, parse_object
-from streams.reading.records import MAX_BODY_BYTES, Entry, Options, Refusal, unheard
+from streams.reading.records import Entry, Options, Refusal, unheard
 
 _BLOCK = 2**16
 
@@ -29,19 +28,8 @@ def read_message(value: bytes, options: Options) -> Document:
     return to_document({"text": text} if options.format == "text" else parse_object(text), options)
 
 
-def read_body(body: bytes, options: Options, key: str | None = None) -> Iterator[Entry | Refusal]:
-    """Each document of an object, an array or JSON Lines, in UTF-8.
-
-    `key` is the request's Idempotency-Key: with it, a document with no id gets the same one each
-    time that the request is sent.
-    """
-    if len(body) > MAX_BODY_BYTES:
-        raise InputError(f"the request is larger than the limit of {MAX_BODY_BYTES >> 20} MB")
+def read_body(body: bytes, options: Options) -> Iterator[Entry | Refusal]:
+    """Each document of an object, an array or JSON Lines, in UTF-8."""
     text = body.decode("utf-8-sig", "surrogateescape")
     blocks = (text[at : at + _BLOCK] for at in range(0, len(text), _BLOCK))
-    rows = unwrap(json_rows(text[:_BLOCK], blocks), options)
-    prefix = key and digest(key.encode(errors="replace"))
-    for position, entry in enumerate(read_documents(rows, options, unheard), 1):
-        if prefix and isinstance(entry, Entry) and entry.document.id is None:
-            entry.document.id = f"{prefix}-{position}"
-        yield entry
+    return read_documents(unwrap(json_rows(text[:_BLOCK], blocks), options), options, unheard)

@@ -9,9 +9,8 @@ import msgspec
 
 from models.document import Document, Kind
 from models.errors import InputError
+from monitor.limits import MAX_BODY_BYTES
 
-MAX_BODY_BYTES = 32 * 2**20
-"""Of a request, and of one row or JSON value in a file."""
 MAX_NESTING = 64
 ROW_TOO_LONG = f"the row is longer than the limit of {MAX_BODY_BYTES >> 20} MB"
 

@@ -9,9 +9,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, count, islice
 
 from models.errors import InputError
+from monitor.limits import MAX_BODY_BYTES
 from streams.reading.columns import choose_columns, no_column
 from streams.reading.decoding import UNDECODABLE, is_decoded, split_lines
-from streams.reading.records import MAX_BODY_BYTES, Refusal, Row, Tell, refuse
+from streams.reading.records import Refusal, Row, Tell, refuse
 
 MAX_WORKBOOK_BYTES = 512 * 2**20
 """Unpacked. A sheet is the one thing that is read whole."""

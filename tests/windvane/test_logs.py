@@ -64,7 +64,7 @@ def test_causes_and_members_of_a_group_are_given_and_debug_adds_their_messages()
 def test_libraries_are_heard_only_when_they_fail():
     entries = logged(
         "log.debug('detail'); logging.getLogger('faust').warning('chatter')\n"
-        "logging.getLogger('apprise').error('address'); logging.getLogger('faust').error('fault')"
+        "logging.getLogger('faust').error('fault')"
     )
     assert [entry["message"] for entry in entries] == ["fault"]
     assert logged("log.debug('detail')", WINDVANE_LOG_LEVEL="DEBUG")[0]["message"] == "detail"

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from models.errors import InputError
+from monitor.limits import MOST_REJECTED
 from windvane import inputs
 from windvane.options import DEFAULT_URL, TimezoneOption, UrlOption
 
@@ -17,11 +18,8 @@ if TYPE_CHECKING:
 
 app = typer.Typer(name="rejected", help="List and resend the records that a service rejected.")
 
-MOST = 10_000
-"""The service keeps no more."""
-
 Record = dict[str, Any]
-LimitOption = Annotated[int, typer.Option(min=1, max=MOST, help="How many of the latest.")]
+LimitOption = Annotated[int, typer.Option(min=1, max=MOST_REJECTED, help="How many of the latest.")]
 IdsArgument = Annotated[
     list[str] | None, typer.Argument(help="Ids, or their first characters.", show_default="all")
 ]
@@ -34,7 +32,7 @@ def rejected(context: typer.Context, url: UrlOption = DEFAULT_URL) -> None:
 
 
 @app.command("list")
-def list_rejected(url: UrlOption = DEFAULT_URL, limit: LimitOption = MOST) -> None:
+def list_rejected(url: UrlOption = DEFAULT_URL, limit: LimitOption = MOST_REJECTED) -> None:
     """The latest first, with place and reason; JSON Lines, with the bodies, when piped."""
     from windvane.client import Client
     from windvane.terminal import print_listing
@@ -98,7 +96,7 @@ def dismiss(
 
 
 def _chosen(client: "Client", ids: list[str] | None) -> list[Record]:
-    records: list[Record] = client.call("GET", "/api/rejected", params={"limit": MOST})
+    records: list[Record] = client.call("GET", "/api/rejected", params={"limit": MOST_REJECTED})
     for start in ids or []:
         if (count := sum(record["id"].startswith(start) for record in records)) != 1:
             raise InputError(f"{count} rejected records have an id that starts with {start!r}")

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from monitor import limits
 from windvane import options
 from windvane import service_options as service
 from windvane.alert_options import PublicUrlOption, ReceiversOption
@@ -40,9 +41,9 @@ def up(
     memory_mb: Annotated[
         int, option("memory-mb", "Megabytes that the store may use.", min=32)
     ] = 2048,
-    keep_text: service.KeepTextOption = service.KEEP_TEXT_DAYS,
-    text_mb: service.TextMbOption = service.TEXT_MB,
-    keep_identities: service.KeepIdentitiesOption = service.KEEP_IDENTITIES_DAYS,
+    keep_text: service.KeepTextOption = limits.KEEP_TEXT_DAYS,
+    text_mb: service.TextMbOption = limits.TEXT_MB,
+    keep_identities: service.KeepIdentitiesOption = limits.KEEP_IDENTITIES_DAYS,
     stall_seconds: service.StallOption = service.STALL_SECONDS,
 ) -> None:
     """Run everything in one process: analysis, store, dashboard and alerts."""

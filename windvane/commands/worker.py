@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from monitor import limits
 from windvane import options
 from windvane import service_options as service
 from windvane.options import option
@@ -33,9 +34,9 @@ def worker(
     method: options.MethodOption = options.Method.DEFAULT,
     lexicon: options.LexiconOption = None,
     require_holder: options.RequireHolderOption = False,
-    keep_text: service.KeepTextOption = service.KEEP_TEXT_DAYS,
-    text_mb: service.TextMbOption = service.TEXT_MB,
-    keep_identities: service.KeepIdentitiesOption = service.KEEP_IDENTITIES_DAYS,
+    keep_text: service.KeepTextOption = limits.KEEP_TEXT_DAYS,
+    text_mb: service.TextMbOption = limits.TEXT_MB,
+    keep_identities: service.KeepIdentitiesOption = limits.KEEP_IDENTITIES_DAYS,
     stall_seconds: service.StallOption = service.STALL_SECONDS,
 ) -> None:
     """Count the documents on Kafka into Redis. Run as many as there are partitions."""

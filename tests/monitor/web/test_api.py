@@ -7,6 +7,7 @@ import pytest
 
 from models.topics_file import Feed
 from monitor import feeds
+from monitor.limits import MAX_BODY_BYTES
 from monitor.web.pages import STATIC
 from tests.monitor.store.support import document
 from tests.monitor.web.support import HOSTILE_TOPIC, path
@@ -87,3 +88,9 @@ def test_both_languages_have_every_word_that_the_page_uses():
     assert set(re.findall(r"""\b(?:t|nothing)\(["']([\w.]+)["'][,)]""", code)) <= set(words)
     for english, chinese in words.values():
         assert set(re.findall(r"{\w+}", english)) == set(re.findall(r"{\w+}", chinese))
+
+
+@pytest.mark.parametrize("send", [bytes, lambda body: iter([body])], ids=["whole", "in chunks"])
+def test_a_body_past_the_limit_is_refused_whole(api, send):
+    answer = api.post("/api/documents", content=send(bytes(MAX_BODY_BYTES + 1)))
+    assert (answer.status_code, "32 MB" in answer.text) == (413, True)

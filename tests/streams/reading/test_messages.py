@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from models.document import Document
 from models.errors import InputError
 from streams.reading import Entry, Options, Refusal, read_body, read_message
-from streams.reading.records import MAX_BODY_BYTES, MAX_NESTING
+from streams.reading.records import MAX_NESTING
 
 PLAIN = Options()
 
@@ -127,21 +127,6 @@ def test_the_limit_of_nesting_is_exact():
 )
 def test_bodies(body, expected):
     assert outline(body) == expected
-
-
-def test_a_body_past_the_limit_is_refused_whole():
-    with pytest.raises(InputError, match="32 MB"):
-        next(read_body(bytes(MAX_BODY_BYTES + 1), PLAIN))
-
-
-def test_an_idempotency_key_gives_the_same_ids_again():
-    def ids(key):
-        body = '[{"text": "好评"}, {"text": "好评"}, {"text": "a", "id": "own"}]'.encode()
-        return [entry.document.id for entry in read_body(body, PLAIN, key)]
-
-    assert ids("a") == ids("a")
-    assert len({*ids("a"), *ids("b")}) == 5
-    assert ids(None) == [None, None, "own"]
 
 
 ANY_TEXT = st.text(st.characters(exclude_categories=[]))
