@@ -1,9 +1,10 @@
 """Windvane beside VADER and SnowNLP, in one run. It prints the first table of docs/performance.md.
 
-    python -m benchmarks.speed --data FOLDER [--only score|starts|kafka]
+    python -m benchmarks.speed --data FOLDER [--only starts|score|kafka|backlog|soak]
 
 The folder is laid out as in docs/models.md. Windvane is timed as a whole command, its start,
-reading and output included. A peer of `score` is timed on its scoring alone.
+reading and output included. A peer of `score` is timed on its scoring alone. `soak` runs only
+when it is asked for.
 """
 
 import argparse
@@ -20,7 +21,7 @@ from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
-from benchmarks import worker
+from benchmarks import backlog, worker
 from benchmarks.plain_agent import scorer
 from streams.reading import Options, Row, read_rows
 from tests.streams.services import Site, environment
@@ -34,6 +35,9 @@ LANGUAGES = {"en": "English", "zh": "Chinese"}
 PEER_TEXTS = {"en": 10_000, "zh": 300}
 TARGETS = {"en": (2, 2), "zh": (80, 40)}
 """The least ratios for `score` and for a worker."""
+LONGER = 3
+"""The start is not shared among jobs, so `--jobs` is timed on a longer file too."""
+SOAK_DOCUMENTS = 2_000_000
 WINDVANE = Path(sys.executable).with_name("windvane")
 
 Line = tuple[str, str, str, str, str]
@@ -86,15 +90,9 @@ def write_documents(path: Path, texts: Sequence[str], apart: timedelta) -> Path:
     return path
 
 
-def write_topics(path: Path, words: Sequence[str]) -> Path:
-    tables = (f'[[topics]]\nname = "{word}"\nconcepts = ["{word}"]\n' for word in words)
-    path.write_text("".join(tables), encoding="utf-8")
-    return path
-
-
 def score_arguments(folder: Path, language: str, texts: Sequence[str]) -> list[object]:
     file = write_documents(folder / "documents.jsonl", texts, timedelta(seconds=1))
-    topics = write_topics(folder / "topics.toml", worker.WORDS[language].split())
+    topics = worker.write_topics(folder / "topics.toml", language)
     return ["score", file, "--topics", topics]
 
 
@@ -124,9 +122,14 @@ def score_lines(folder: Path, language: str, texts: Sequence[str], repeats: int)
     theirs, (target, _) = peer_seconds(language, texts, repeats), TARGETS[language]
     yield compared(what, one.cpu / len(texts), worker.PEERS[language][0], theirs, target)
     if language == "en":
-        two = timed(*arguments, "--jobs", 2, repeats=repeats).wall
-        figures = f"{two:.1f} s", f"one job, {one.wall:.1f} s", f"{one.wall / two:.2f}×"
-        yield "the same with `--jobs 2`, by the clock", *figures, "1.7×"
+        yield jobs_line("the same with `--jobs 2`, by the clock", arguments, one, repeats)
+        arguments = score_arguments(folder, language, [*texts] * LONGER)
+        yield jobs_line(f"and on that file {LONGER} times over", arguments, timed(*arguments), 1)
+
+
+def jobs_line(what: str, arguments: list[object], one: Seconds, repeats: int) -> Line:
+    two = timed(*arguments, "--jobs", 2, repeats=repeats).wall
+    return what, f"{two:.1f} s", f"one job, {one.wall:.1f} s", f"{one.wall / two:.2f}×", "1.7×"
 
 
 def start_lines(folder: Path, samples: dict[str, list[str]]) -> Iterator[Line]:
@@ -150,15 +153,20 @@ def kafka_lines(language: str, texts: Sequence[str]) -> Iterator[Line]:
     what = f"Kafka to Redis, {LANGUAGES[language]}"
     peer, (theirs, _) = f"Faust with {worker.PEERS[language][0]}", worker.peer(language, texts)
     documents = min(len(texts) - worker.WARM_UP, 30_000)
+
+    def drain(bench: worker.Bench, workers: int) -> tuple[float, str]:
+        pids = [each.process.pid for each in bench.workers(workers)]
+        return bench.drain(pids, documents, bench.processed)
+
     with worker.bench(language, texts) as bench:
-        one, details = bench.drain(bench.workers(1), documents, bench.processed)
+        one, details = drain(bench, 1)
         yield compared(what, one, peer, theirs, TARGETS[language][1])
         yield "the same, in detail", details, "", "", "400 MB"
         if language != "en":
             return
         yield "From Kafka to a table", worker.latency(bench, 0.5 / one, 10), "", "", "1 s"
     with worker.bench(language, texts) as bench:
-        two, _ = bench.drain(bench.workers(2), documents, bench.processed)
+        two, _ = drain(bench, 2)
         yield compared(f"{what}, two workers", two, "one worker", one, 1)
 
 
@@ -173,19 +181,25 @@ def lines(
             yield from score_lines(folder, language, texts, repeats)
         if "kafka" in parts:
             yield from kafka_lines(language, texts)
+    if "backlog" in parts:
+        for what, figure, limit in backlog.lines(folder, samples):
+            yield what, figure, "", "", limit
+    if "soak" in parts:
+        for documents, megabytes in worker.soak(samples["en"], SOAK_DOCUMENTS):
+            yield f"A worker after {documents:,} reviews", f"{megabytes:.0f} MB", "", "", "400 MB"
 
 
 def cache_bytecode() -> None:
     """An installed Windvane is compiled once, and not at each start."""
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-    subprocess.run([sys.executable, "-c", "import windvane.cli, windvane.wiring"], check=True)
+    subprocess.run([sys.executable, "-c", "import windvane.cli, windvane.front"], check=True)
 
 
 def main() -> None:
-    parts = ["starts", "score", "kafka"]
+    parts = ["starts", "score", "kafka", "backlog"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--only", choices=parts, action="append")
+    parser.add_argument("--only", choices=[*parts, "soak"], action="append")
     parser.add_argument("--documents", type=int, default=100_000, help="the most in a language")
     parser.add_argument("--repeats", type=int, default=2, help="of `score`; the least time counts")
     given = parser.parse_args()

@@ -1,14 +1,11 @@
-"""Kafka to Redis: CPU a document beside a plain Faust agent, memory, and latency.
+"""Kafka to Redis, for `benchmarks.speed`: CPU beside a plain Faust agent, memory, and latency.
 
-    python -m benchmarks.worker --data FOLDER [--soak 2000000]
-
-The folder is laid out as in docs/models.md. Redis syncs every write, and its CPU is included; the
-broker's is not. Texts are distinct real reviews, 20 topics are watched, and settings are defaults.
+Redis syncs every write, and its CPU is included; the broker's is not. 20 topics are watched, and
+settings are defaults.
 """
 
-import argparse
 import json
-import random
+import os
 import signal
 import subprocess
 import sys
@@ -25,15 +22,10 @@ import psutil
 from confluent_kafka import Producer
 
 from monitor.store import Store
-from streams.reading import Options, Row, read_rows
 from tests.kafka import MockBroker
-from tests.streams.services import Deployment, Site
+from tests.streams.services import Deployment, Service, Site
 from tests.support import eventually
 
-SETS = {
-    "en": ["amazon_books", "amazon_mixed", "kindle_books"],
-    "zh": ["games"],
-}
 WORDS = {
     "en": "battery price quality shipping screen sound plot author album service size color "
     "packaging refund warranty cable camera acting ending instructions",
@@ -73,34 +65,35 @@ class Bench:
     def processed(self) -> int:
         return self.store.status().processed
 
-    def workers(self, number: int, *options: object) -> list[int]:
-        topics = self.deployment.site.folder / "topics.toml"
-        tables = (f'[[topics]]\nname = "{w}"\nconcepts = ["{w}"]\n' for w in self.words())
-        topics.write_text("".join(tables), encoding="utf-8")
+    def workers(self, number: int, *options: object, prelude: str = "") -> list[Service]:
+        topics = write_topics(self.deployment.site.folder / "topics.toml", self.language)
+        settings = {"prelude": prelude, "fresh": True, "WINDVANE_KAFKA_SESSION_SECONDS": "10"}
         started = [
-            self.deployment.worker(
-                "--topics", topics, *options, fresh=True, WINDVANE_KAFKA_SESSION_SECONDS="10"
-            )
-            for _ in range(number)
+            self.deployment.worker("--topics", topics, *options, **settings) for _ in range(number)
         ]
         for worker in started:
             eventually(lambda w=worker: w.ready().partitions() == 2 * PARTITIONS // number, 120)
-        return [worker.process.pid for worker in started]
+        return started
 
-    def words(self) -> list[str]:
-        return WORDS[self.language].split()
+    def warm_up(self, documents: int, done: Callable[[], int]) -> None:
+        self.send(documents)
+        eventually(lambda: done() >= self.sent, 600)
+
+    def pile_up(self, pids: Sequence[int], documents: int) -> None:
+        """The workers are held still until all of it is on the broker."""
+        for pid in pids:
+            os.kill(pid, signal.SIGSTOP)
+        self.send(documents)
+        for pid in pids:
+            os.kill(pid, signal.SIGCONT)
 
     def drain(self, pids: list[int], documents: int, done: Callable[[], int]) -> tuple[float, str]:
         """CPU seconds a document to work off a backlog, and a line that tells more."""
-        workers, redis = list(map(psutil.Process, pids)), self.deployment.redis.process.pid
-        self.send(WARM_UP)
-        eventually(lambda: done() >= self.sent, 600)
-        for worker in workers:
-            worker.send_signal(signal.SIGSTOP)
-        self.send(documents)
-        before, began = np.array([cpu(*pids), cpu(redis)]), time.monotonic()
-        for worker in workers:
-            worker.send_signal(signal.SIGCONT)
+        redis = self.deployment.redis.process.pid
+        self.warm_up(WARM_UP, done)
+        before = np.array([cpu(*pids), cpu(redis)])
+        self.pile_up(pids, documents)
+        began = time.monotonic()
         memory = []
         eventually(lambda: memory.append(megabytes(pids[0])) or done() >= self.sent, 600)
         own, stored = (np.array([cpu(*pids), cpu(redis)]) - before) / documents
@@ -109,6 +102,12 @@ class Bench:
             f"{(own + stored) * 1e6:.0f} µs ({stored * 1e6:.0f} in Redis), "
             f"{rate:,.0f} a second by the clock, {max(memory):.0f} MB"
         )
+
+
+def write_topics(path: Path, language: str) -> Path:
+    tables = (f'[[topics]]\nname = "{w}"\nconcepts = ["{w}"]\n' for w in WORDS[language].split())
+    path.write_text("".join(tables), encoding="utf-8")
+    return path
 
 
 def cpu(*pids: int) -> float:
@@ -132,7 +131,8 @@ def bench(language: str, texts: Sequence[str]) -> Iterator[Bench]:
 def peer(language: str, texts: Sequence[str]) -> tuple[float, str]:
     with bench(language, texts) as b:
         d = b.deployment
-        settings = [d.kafka.hosts, d.redis.url, d.reviews, language, d.site.folder, *b.words()]
+        words = WORDS[language].split()
+        settings = [d.kafka.hosts, d.redis.url, d.reviews, language, d.site.folder, *words]
         agent = subprocess.Popen([sys.executable, "-m", "benchmarks.plain_agent", *settings])
         try:
             documents = PEERS[language][1]
@@ -160,50 +160,12 @@ def latency(b: Bench, rate: float, seconds: float = 20) -> str:
     return f"at {rate:,.0f} a second: median {median:.2f} s, 99th percentile {worst:.2f} s"
 
 
-def compare(language: str, texts: Sequence[str], *, with_latency: bool) -> None:
-    documents = min(len(texts) - WARM_UP, 30_000)
-    print(f"{language}: {documents:,} reviews of {np.mean(list(map(len, texts))):.0f} characters")
-    theirs, line = peer(language, texts)
-    print(f"  Faust with {PEERS[language][0]}: {line}")
-    for number in (1, 2):
-        with bench(language, texts) as b:
-            ours, line = b.drain(b.workers(number), documents, b.processed)
-            print(f"  Windvane, {number} worker(s): {line}: {theirs / ours:.1f} times the peer")
-            if with_latency and number == 1:
-                print(f"  Latency {latency(b, 0.5 / ours)}")
-
-
-def soak(texts: Sequence[str], documents: int) -> None:
-    """The texts repeat, under new identities."""
+def soak(texts: Sequence[str], documents: int) -> Iterator[tuple[int, float]]:
+    """A worker's megabytes after each tenth of the documents. Texts repeat, under new ids."""
     with bench("en", texts) as b:
-        (pid,) = b.workers(1, "--text-mb", 100)
-        while b.sent < documents:
-            b.send(10_000)
-            eventually(lambda: b.processed() >= b.sent - 10_000, 600)
-            if b.sent % max(documents // 100_000 * 10_000, 10_000) == 0:
-                print(f"  {b.sent:>10,} documents: {megabytes(pid):.0f} MB", flush=True)
-
-
-def read_texts(data: Path, language: str) -> list[str]:
-    files = [data / f"stars/{language}/{name}.train.jsonl.gz" for name in SETS[language]]
-    rows = (row for file in files for row in read_rows(file, Options()) if isinstance(row, Row))
-    texts = list(dict.fromkeys(row.values["text"] for row in rows))
-    random.Random(0).shuffle(texts)
-    return texts
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--language", choices=SETS, action="append")
-    parser.add_argument("--soak", type=int, help="only watch the memory over this many documents")
-    arguments = parser.parse_args()
-    if arguments.soak:
-        return soak(read_texts(arguments.data, "en"), arguments.soak)
-    for language in arguments.language or SETS:
-        compare(language, read_texts(arguments.data, language), with_latency=language == "en")
-    return None
-
-
-if __name__ == "__main__":
-    main()
+        [worker] = b.workers(1, "--text-mb", 100)
+        for tenth in range(1, 11):
+            while b.sent < documents * tenth // 10:
+                b.send(10_000)
+                eventually(lambda: b.processed() >= b.sent - 10_000, 600)
+            yield b.sent, megabytes(worker.process.pid)

@@ -1,9 +1,11 @@
 """Finds the words of a whole batch at once, in an array of its code points."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from enum import IntEnum
 from functools import cache
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -44,6 +46,8 @@ _KIND_OF_RANGE = [
     (0x20000, 0x32400, Kind.HAN),
     (0xE0000, 0xE0200, Kind.INVISIBLE),  # the tags of flags
 ]
+_PIECE = re.compile(".{1,5000}[^ ]*")
+"""What jieba cuts at once. Its words are strings, at forty times the memory of the text."""
 
 
 @cache
@@ -86,14 +90,14 @@ def find_words(points: CodePoints, kinds: Kinds) -> tuple[Indices, Indices]:
 def _join_chinese_words(
     points: CodePoints, han: NDArray[np.bool_], joined: NDArray[np.bool_]
 ) -> None:
-    """One call to jieba for the batch, on its runs of Chinese with a space after each."""
+    """jieba is given the batch's runs of Chinese, with a space after each."""
     import rjieba  # which loads its dictionary: English texts need not wait for that
 
     places = np.flatnonzero(han | np.roll(han, 1))
     runs = np.where(han[places], points[places], np.uint32(ord(" ")))
     # Guessing unknown words (the HMM) would glue characters that the models know one by one.
-    words = rjieba.cut(as_text(runs), hmm=False)
-    lengths = np.fromiter(map(len, words), np.int64, len(words))
+    words = (rjieba.cut(piece, hmm=False) for piece in _PIECE.findall(as_text(runs)))
+    lengths = np.fromiter(map(len, chain.from_iterable(words)), np.int64)
     joined[places] = True
     joined[places[np.cumsum(lengths) - lengths]] = False
 

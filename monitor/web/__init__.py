@@ -1,5 +1,1 @@
-"""The dashboard and the HTTP API."""
-
-from monitor.web.app import create_app
-
-__all__ = ["create_app"]
+"""The dashboard and the HTTP API, which `app.create_app` puts together."""

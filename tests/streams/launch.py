@@ -12,7 +12,7 @@ WINDVANE = [sys.executable, "-c", "from windvane.cli import main; main()"]
 
 # On macOS a fork is not safe once system libraries are loaded.
 CONTEXT = multiprocessing.get_context("forkserver" if sys.platform == "linux" else "spawn")
-CONTEXT.set_forkserver_preload(["__main__", "windvane.cli", "windvane.wiring"])
+CONTEXT.set_forkserver_preload(["__main__", "windvane.cli", "windvane.front"])
 
 
 class Launched:
@@ -51,7 +51,8 @@ def _main(arguments, environment, log, prelude, fresh):
     os.dup2(output, 2)
     os.environ.clear()
     os.environ.update(environment)
+    code = f"{prelude}\n{WINDVANE[2]}"
     if fresh:
-        os.execv(sys.executable, [*WINDVANE, *arguments])
+        os.execv(sys.executable, [sys.executable, "-c", code, *arguments])
     sys.argv = ["windvane", *arguments]
-    exec(f"{prelude}\n{WINDVANE[2]}", {})
+    exec(code, {})

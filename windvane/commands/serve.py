@@ -31,11 +31,11 @@ def serve(
     require_holder: options.RequireHolderOption = False,
 ) -> None:
     """Serve the dashboard, the API and the alerts from the Redis that workers fill."""
-    from windvane import process, wiring
+    from windvane import front, process, wiring
 
     with process.service():
         site = wiring.Site(host, port, topics, timezone)
         analyser = wiring.Analyser.load(model, method, lexicon, require_holder)
         node = wiring.Node(site, redis, analyser)
-        node.add_cluster_front(kafka, wiring.Alerts(receivers, public_url, digest))
+        front.add_cluster(node, kafka, front.Alerts(receivers, public_url, digest))
         process.run(*node.parts)

@@ -47,14 +47,14 @@ def up(
     stall_seconds: service.StallOption = service.STALL_SECONDS,
 ) -> None:
     """Run everything in one process: analysis, store, dashboard and alerts."""
-    from windvane import process, wiring
+    from windvane import front, process, wiring
 
     with process.service() as stack:
         site = wiring.Site(host, port, topics, timezone)
-        server = wiring.embed(stack, data_dir, memory_mb, throw_away=demo)
+        server = front.embed(stack, data_dir, memory_mb, throw_away=demo)
         analyser = wiring.Analyser.load(model, method, lexicon, require_holder)
         node = wiring.Node(site, server.url, analyser, stall_seconds, embedded=True)
         retention = wiring.Retention(keep_text, text_mb, keep_identities)
         node.add_worker(retention)
-        node.add_embedded_front(server, wiring.Alerts(receivers, public_url, digest), demo=demo)
+        front.add_embedded(node, server, front.Alerts(receivers, public_url, digest), demo=demo)
         process.run(*node.parts)

@@ -3,7 +3,7 @@ from fastapi.testclient import TestClient
 
 from monitor.store import clock
 from monitor.store.clock import DAY
-from monitor.web import create_app
+from monitor.web.app import create_app
 from tests.monitor.alerts.support import reviews
 
 

@@ -9,7 +9,7 @@ from monitor.store import clock
 from monitor.store.recorder import Recorder
 from monitor.store.retention import Retention
 from monitor.store.upkeep import Upkeep
-from monitor.web import create_app
+from monitor.web.app import create_app
 from streams.intake import QueueIntake
 
 HOSTILE = '</script><img src=x onerror="document.title=\'run\'"> {{7*7}} & "quoted"'
