@@ -1,6 +1,7 @@
 """An alert, as the API, the receivers and `backtest` show it."""
 
 import hashlib
+from collections.abc import Container, Sequence
 from datetime import datetime
 from typing import Literal
 
@@ -87,3 +88,9 @@ class Alert(msgspec.Struct):
     def paging(self) -> bool:
         """Whether Prometheus and Alertmanager should go on reminding people of it."""
         return self.paged and not self.acknowledged and not self.muted_until
+
+    def unquote(self, quoted: Sequence[bytes], deleted: Container[bytes]) -> list[bytes]:
+        """Drop the words of deleted documents. Takes and returns the ref of each quotation."""
+        pairs = zip(self.quotes, quoted, strict=True)
+        self.quotes = [quote for quote, ref in pairs if ref not in deleted]
+        return [ref for ref in quoted if ref not in deleted]

@@ -90,6 +90,7 @@ class Announcer:
 def _notice(record: Record) -> Notice:
     """Late documents can reopen an alert after people have heard that it ended. That is news."""
     notice = Notice.of(record.alert)
+    notice.quoted = record.quoted
     before = record.told[:-1] if record.alert.state == "resolved" else record.told
     if endings := sum("-resolved" in id for id in before):
         notice.id += f"-reopened-{endings}"

@@ -55,9 +55,7 @@ def unquote_deleted(store: Store, records: Sequence[Record]) -> list[Record]:
     deleted = store.documents.deleted([ref for record in records for ref in record.quoted])
     changed = [record for record in records if not deleted.isdisjoint(record.quoted)]
     for record in changed:
-        pairs = zip(record.alert.quotes, record.quoted, strict=True)
-        record.alert.quotes = [quote for quote, ref in pairs if ref not in deleted]
-        record.quoted = [ref for ref in record.quoted if ref not in deleted]
+        record.quoted = record.alert.unquote(record.quoted, deleted)
     return changed
 
 

@@ -1,7 +1,7 @@
 """A message for people, and its form as plain text of a limited size."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from urllib.parse import quote
 
 import msgspec
@@ -20,6 +20,8 @@ class Notice(msgspec.Struct, omit_defaults=True):
     """The most important first: those that a channel has no room for are left out."""
     link: str | None = None
     alert: Alert | None = None
+    quoted: list[bytes] = []
+    """The ref of the document behind each of the alert's quotations."""
 
     @classmethod
     def of(cls, alert: Alert) -> "Notice":
@@ -30,6 +32,12 @@ class Notice(msgspec.Struct, omit_defaults=True):
         stage = f"escalated-{len(alert.escalations)}" if alert.escalations else "firing"
         title = f"{'Escalated' if alert.escalations else 'Alert'}: {alert.topic}"
         return cls(f"{alert.id}-{stage}", title, list(_lines(alert)), alert.link, alert)
+
+    def unquote(self, deleted: Set[bytes]) -> None:
+        """Drop the words of deleted documents."""
+        if self.alert and not deleted.isdisjoint(self.quoted):
+            self.quoted = self.alert.unquote(self.quoted, deleted)
+            self.lines = Notice.of(self.alert).lines
 
     def as_json(self) -> bytes:
         """What programs receive: the alert as the API gives it, or else the notice itself."""

@@ -41,7 +41,7 @@ class Outbox:
         self, store: Store, receivers: Receivers, now: Callable[[], int] = clock.now
     ) -> None:
         self.receivers = receivers
-        self._redis = store.redis
+        self._redis, self._documents = store.redis, store.documents
         self._now = now
 
     def route(self, notify: Sequence[str] | None) -> list[str]:
@@ -98,6 +98,8 @@ class Outbox:
         stored = transaction.get(keys.parcels(receiver), subject)
         if stored is None or (parcel := _decode(stored)).due > self._now():
             return None
+        for notice in parcel.notices:
+            notice.unquote(self._documents.deleted(notice.quoted))
         parcel.due = self._now() + LEASE
         _save(transaction, receiver, subject, parcel)
         return parcel.notices[0]

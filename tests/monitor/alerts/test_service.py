@@ -210,6 +210,19 @@ def test_a_deleted_mention_leaves_no_words_in_the_store(live):
     assert b"Ada" not in b"".join(live.store.redis.hvals(RECORDS))
 
 
+def test_a_notice_that_waits_loses_the_words_of_a_deleted_document(live):
+    live.receivers = {}  # the service keeps its own, but nothing is delivered
+    live.feed(reviews(live.now, (6, 0.2), (1, 0.7)))
+    live.settle()
+    gone, *others = live.alerts()[0].quotes
+    live.store.documents.delete("shop", gone.url.rpartition("/")[2])
+    while live.service.outbox.deliver("inbox"):
+        pass
+    [notice] = live.inbox.of("polarity")
+    assert notice.alert.quotes == others != []
+    assert [gone.url in line for line in notice.lines if line.startswith("“")] == [False, False]
+
+
 def test_a_replay_keeps_the_alerts_whose_facts_retention_has_taken(live):
     live.feed(reviews(live.now - 500 * DAY, *DIP_THEN_FALL))
     live.settle()
