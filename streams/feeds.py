@@ -29,6 +29,9 @@ TEASER_BYTES = 400
 _CUT_OFF = re.compile(
     r"(?:…|\.\.\.|read more|continue reading|[阅閱][读讀]全文)\W*$", re.IGNORECASE
 )
+_SECRET_PARAMETER = re.compile(
+    r"[\w.-]*(?:key|token|secret|password|auth|sig|signature)=", re.IGNORECASE
+)
 
 log = logging.getLogger(__name__)
 
@@ -125,8 +128,7 @@ class Poller:
         """Sends on what is new. Only then does the state say that it has been seen."""
         from streams.reading.syndication import read_feed
 
-        address = re.sub(r"//[^/?#]*@", "//", feed.url, count=1)  # without its password
-        options = Options(kind="news", source=address, zone=self._zone)
+        options = Options(kind="news", source=without_secrets(feed.url), zone=self._zone)
         rows = list(read_feed(content, response.headers.get("Content-Type", ""), options))
         documents = {
             digest(msgspec.json.encode(row.document)): row.document
@@ -143,6 +145,17 @@ class Poller:
         state.teasers_only = sum(map(_is_teaser, documents.values())) > 0.9 * len(documents)
         state.etag = response.headers.get("ETag")
         state.last_modified = response.headers.get("Last-Modified")
+
+
+def without_secrets(url: str) -> str:
+    """A feed's address as the source of its documents, which pages, exports and alerts show.
+
+    >>> without_secrets("https://mei:pw@news.example/rss?api_key=K&q=dam&authToken=T")
+    'https://news.example/rss?q=dam'
+    """
+    address, _, query = re.sub(r"//[^/?#]*@", "//", url, count=1).partition("?")
+    public = "&".join(pair for pair in query.split("&") if not _SECRET_PARAMETER.match(pair))
+    return f"{address}?{public}" if public else address
 
 
 def _is_teaser(document: Document) -> bool:

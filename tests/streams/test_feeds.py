@@ -143,8 +143,8 @@ def test_a_silent_server_is_given_up(news):
     done.set()
 
 
-def test_a_password_in_the_address_is_sent_and_shown_nowhere(news):
-    plain, news.url = news.url, news.url.replace("//", "//mei:secret@")
+def test_a_password_or_key_in_the_address_is_sent_and_shown_nowhere(news):
+    plain, news.url = news.url, news.url.replace("//", "//mei:secret@") + "?apiKey=secret"
     news.watch(minutes=0)
     feed = news.poll(rss(item("a")))
     assert news.requests[0]["Authorization"].startswith("Basic ")
