@@ -3,6 +3,7 @@
 import os
 import time
 from typing import Any, Literal, Self
+from urllib.parse import quote
 
 import httpx
 
@@ -12,6 +13,11 @@ from windvane.inputs import say
 FIRST_CONTACT_SECONDS = 5
 """A service that has never answered is more likely a wrong address than a restart."""
 LONGEST_PAUSE_SECONDS = 5
+
+
+def topic_path(name: str) -> str:
+    """Dots are escaped too, or the name `..` would be taken for a step up."""
+    return "/api/topics/" + quote(name, safe="").replace(".", "%2E")
 
 
 class Client:

@@ -11,6 +11,7 @@ from tests.support import eventually
 from windvane.cli import app
 
 NTCIR = "<topic><title>反水庫</title><concepts>水庫、大壩 (Dam)</concepts></topic>"
+ROLE_TOKENS = {"WINDVANE_ADMIN_TOKEN": "admin-token", "WINDVANE_FEED_TOKEN": "feed-token"}
 
 
 @pytest.fixture(scope="module")
@@ -39,6 +40,7 @@ def test_topics_are_added_listed_and_removed(command, tmp_path):
     file.write_bytes("".join(f'[[topics]]\nname="{n}"\nconcepts=["x"]\n' for n in names).encode())
     assert command("topics", "add", file).exit_code == 0
     assert {topic["name"] for topic in listed(command("topics", "list"))} >= set(names)
+    assert all(command("report", name).stdout.count("<h1>") == 1 for name in names)
     assert command("topics", "remove", *names).exit_code == 0
     assert not {topic["name"] for topic in listed(command("topics", "list"))} & set(names)
     assert "no topic named 'gone'" in str(command("topics", "remove", "gone").exception)
@@ -65,3 +67,13 @@ def test_rejected_records_are_mended_resent_and_dismissed(command, service):
     assert "soon" in left["reason"]
     assert command("rejected", "dismiss", left["id"][:8]).stdout == "1 dismissed\n"
     assert listed(command("rejected", "list")) == []
+
+
+def test_resending_uses_the_token_of_each_job(tmp_path):
+    with Site(tmp_path) as site:
+        service = site.start("up", "--data-dir", tmp_path / "data", **ROLE_TOKENS).ready()
+        token = {"Authorization": "Bearer feed-token"}
+        service.request("POST", "/api/documents", json={"notes": "Good"}, headers=token)
+        arguments = ["rejected", "--url", service.url, "resend", "--map", "text=notes"]
+        result = CliRunner().invoke(app, arguments, env=ROLE_TOKENS | {"WINDVANE_TOKEN": None})
+    assert (result.exit_code, result.stdout) == (0, "1 resent, 0 still rejected\n")

@@ -29,6 +29,8 @@ IdsArgument = Annotated[
 def rejected(context: typer.Context, url: UrlOption = DEFAULT_URL) -> None:
     if context.invoked_subcommand is None:
         list_rejected(url)
+    else:
+        context.default_map = {context.invoked_subcommand: {"url": url}}
 
 
 @app.command("list")
@@ -65,15 +67,16 @@ def resend(
     )
     options()  # a wrong option is told once, not for each record
     options_for, resent = cache(options), 0
-    with Client(url, "admin") as client:
+    with Client(url, "admin") as client, Client(url, "feed") as feeder:
         records = _chosen(client, ids)
         for record in reversed(records):
             topic = _kafka_topic(record)
             its_kind = "news" if (topic or "").endswith("news") else kind.value
             read_as = options_for(source=source or topic, kind=its_kind)
-            if reason := _resend(client, record, read_as):
+            if reason := _resend(feeder, record, read_as):
                 inputs.say(f"{record['id'][:8]}: still rejected: {reason}")
             else:
+                client.call("DELETE", f"/api/rejected/{record['id']}")
                 resent += 1
     print(f"{resent:,} resent, {len(records) - resent:,} still rejected")
     if resent < len(records):
@@ -103,7 +106,7 @@ def _chosen(client: "Client", ids: list[str] | None) -> list[Record]:
     return [record for record in records if not ids or record["id"].startswith(tuple(ids))]
 
 
-def _resend(client: "Client", record: Record, options: "Options") -> str | None:
+def _resend(feeder: "Client", record: Record, options: "Options") -> str | None:
     """The reason, if it is rejected again."""
     from streams.reading import read_message
     from windvane.feeding import post
@@ -115,10 +118,7 @@ def _resend(client: "Client", record: Record, options: "Options") -> str | None:
     except InputError as error:
         return str(error)
     document.id = document.id or f"rejected-{record['id']}"
-    if refused := post(client, [document]):
-        return refused[0]
-    client.call("DELETE", f"/api/rejected/{record['id']}")
-    return None
+    return post(feeder, [document]).get(0)
 
 
 def _kafka_topic(record: Record) -> str | None:

@@ -4,7 +4,6 @@ import sys
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
-from urllib.parse import quote
 
 import typer
 
@@ -38,13 +37,13 @@ def report(
     """Write a topic's report: one HTML page that needs nothing else, and prints well."""
     from monitor.insight.selection import GREATEST_DEPTH
     from streams.reading.times import find_zone
-    from windvane.client import Client
+    from windvane.client import Client, topic_path
 
     zone = find_zone(timezone)
     asked = {"from": start, "to": end, "locale": locale, "tz": str(zone), "depth": GREATEST_DEPTH}
     with Client(url, "read") as client:
         page = client.download(
-            f"/api/topics/{quote(topic, safe='')}/report.html",
+            f"{topic_path(topic)}/report.html",
             params={key: value for key, value in asked.items() if value},
         )
     if output is None and not sys.stdout.isatty():

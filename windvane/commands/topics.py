@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
-from urllib.parse import quote
 
 import typer
 
@@ -68,28 +67,23 @@ def import_ntcir(
 @app.command()
 def remove(names: list[str], url: UrlOption = DEFAULT_URL) -> None:
     """Remove topics and their figures. Their documents stay in `all` and in other topics."""
-    from windvane.client import Client
+    from windvane.client import Client, topic_path
 
     with Client(url, "admin") as client:
         for name in names:
-            client.call("DELETE", _address(name))
+            client.call("DELETE", topic_path(name))
             print(f"removed {name!r}")
 
 
 def _put(topics: Sequence["Topic"], url: str) -> None:
     import msgspec
 
-    from windvane.client import Client
+    from windvane.client import Client, topic_path
 
     with Client(url, "admin") as client:
         for topic in topics:
-            client.call("PUT", _address(topic.name), json=msgspec.to_builtins(topic))
+            client.call("PUT", topic_path(topic.name), json=msgspec.to_builtins(topic))
             print(f"saved {topic.name!r}")
-
-
-def _address(name: str) -> str:
-    """Dots are escaped too, or the name `..` would be taken for a step up."""
-    return "/api/topics/" + quote(name, safe="").replace(".", "%2E")
 
 
 def _cells(topic: dict[str, Any]) -> list[str]:
