@@ -1,11 +1,14 @@
 """Users' files as text, in the encodings that Chinese and English are saved in."""
 
+import logging
 from pathlib import Path
 
 from models.errors import InputError
 
 ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp950", "cp1252"]
 """cp950 is Big5 as Windows writes it."""
+
+log = logging.getLogger(__name__)
 
 
 def detect_encoding(sample: bytes) -> str:
@@ -32,7 +35,11 @@ def read_text(path: Path, encoding: str | None = None) -> str:
     """The whole of a small file, such as a word list, with no byte-order mark."""
     try:
         content = path.read_bytes()
-        return content.decode(encoding or detect_encoding(content)).removeprefix("\ufeff")
+        if not encoding:
+            encoding = detect_encoding(content)
+            if not encoding.startswith("utf"):  # a few words of GB18030 pass for Big5
+                log.warning("%s: read as %s. If that is wrong, save it as UTF-8", path, encoding)
+        return content.decode(encoding).removeprefix("\ufeff")
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
     except (LookupError, UnicodeError) as error:

@@ -30,7 +30,7 @@ def read_documents(
         else:
             entry = _read(row, options)
             if not told and isinstance(entry, Entry):
-                tell(_choice(row, options))
+                _tell_columns(row, options, tell)
                 told = True
             yield entry
 
@@ -77,13 +77,15 @@ def _field(values: dict[str, Any], field: str, options: Options) -> Any:
     return column and follow(values, column)
 
 
-def _choice(row: Row, options: Options) -> str:
+def _tell_columns(row: Row, options: Options, tell: Tell) -> None:
+    """Says nothing where each column is simply a field of that name."""
     columns = columns_of(tuple(row.values), options)
     used = [f if f == column else f"{f} from {quote(column)}" for f, column in columns.items()]
     roots = {*columns.values(), *(column.split(".")[0] for column in columns.values())}
     unused = [quote(column) for column in row.values if column.strip() and column not in roots]
-    rest = f"; not {', '.join(unused[:12])}{' …' * (len(unused) > 12)}" if unused else ""
-    return f"reading {', '.join(used)}{rest}"
+    rest = f"; left out: {', '.join(unused[:12])}{' …' * (len(unused) > 12)}" if unused else ""
+    if unused or used != list(columns):
+        tell(f"fields: {', '.join(used)}{rest}")
 
 
 def _orders(row: Row, options: Options) -> list[DateOrder]:

@@ -37,6 +37,12 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, encoding, line_end
     assert (found.topics, found.feeds) == ([TOPIC], [Feed("https://news.example/rss")])
 
 
+@pytest.mark.parametrize(("encoding", "told"), [("utf-8", False), ("gb18030", True)])
+def test_a_guess_at_the_encoding_is_told(tmp_path, caplog, encoding, told):
+    read(tmp_path, CLEAN, encoding)
+    assert ("topics.toml: read as gb18030" in caplog.text) == told
+
+
 def test_slips_with_one_meaning_are_understood():
     topic = check_topic({"name": 7, "concepts": " lid ", "items": [1042, "1042"], "notify": None})
     assert topic == Topic("7", ["lid"], items=["1042"])

@@ -133,6 +133,11 @@ def test_a_block_may_end_inside_a_character(encoding, shift):
     assert [d.text for d in documents("\n".join(texts).encode(encoding), "a.txt")] == texts
 
 
+def test_big5_is_read_as_windows_writes_it():
+    text = "牛肉麵很好吃～服務也很親切‧下次還會再來"
+    assert documents(text.encode("cp950")) == [Document(text)]
+
+
 def test_so_may_a_piece_of_a_pipe():
     assert outline('{"text": "很好用"}\n', pipe=11) == [(1, "很好用")]
 
@@ -190,7 +195,14 @@ def test_the_choice_of_columns_is_told_and_can_be_mapped():
     file = io.BytesIO("评分,Notes,Body\n4,a,b\n".encode())
     (entry,) = read_file(file, options, name="a.csv", tell=notes.append)
     assert entry.document == Document("a", stars=4)
-    assert notes == ["reading text from 'Notes', stars from '评分'; not 'Body'"]
+    assert notes == ["fields: text from 'Notes', stars from '评分'; left out: 'Body'"]
+
+
+@pytest.mark.parametrize("content", [b"Good\n", b'{"text": "Good", "id": 1}'])
+def test_nothing_is_told_where_nothing_was_chosen(content):
+    notes = []
+    assert len(list(read_file(io.BytesIO(content), Options(), tell=notes.append))) == 1
+    assert notes == []
 
 
 @pytest.mark.parametrize(
