@@ -35,11 +35,12 @@ class Ranking(msgspec.Struct):
 
 def ranking(selection: Selection, by: Literal["item", "source"], limit: int = 10) -> Ranking:
     every = selection.facts
-    if not every[by].any():
-        return Ranking([], [], [], [], 0, None, selection.coverage)
     hashes, group = np.unique(every[by], return_inverse=True)
-    middle = (int(every["time"].min()) + int(every["time"].max()) + 1) // 2
-    halves = tally(every, 2 * group + (every["time"] >= middle), 2 * len(hashes))
+    if not hashes.any():
+        return Ranking([], [], [], [], 0, None, selection.coverage)
+    times = every["time"].copy()  # a column of records is slow to read three times
+    middle = (int(times.min()) + int(times.max()) + 1) // 2
+    halves = tally(every, 2 * group + (times >= middle), 2 * len(hashes), brief=True)
     named = hashes != 0
     hashes, before, after = hashes[named], halves[::2][named], halves[1::2][named]
     whole = before + after

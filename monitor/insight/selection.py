@@ -151,7 +151,7 @@ class Selection:
     def _scan(self) -> tuple[Facts, int, int | None]:
         passed, read, stopped_at = [], 0, None
         for page in self.store.tables.pages(self.table, self.span, min(self.depth, _PAGE)):
-            passed.append(self.filters.apply(page).tobytes())
+            passed.append(self.filters.apply(page).data)
             read += len(page)
             if read >= self.depth:
                 earliest = int(page["time"].min()) // HOUR * HOUR

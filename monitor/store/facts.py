@@ -73,7 +73,7 @@ def names_of(documents: Iterable[Document]) -> dict[int, str]:
     return {name_hash(name): name for name in names if name}
 
 
-def unpack(packed: Sequence[bytes]) -> Facts:
+def unpack(packed: Sequence[bytes | memoryview]) -> Facts:
     return np.frombuffer(bytearray().join(packed), FACT)
 
 

@@ -1,5 +1,7 @@
 """A row is the sum of some facts: whole numbers, so that their order cannot change it."""
 
+from itertools import chain
+
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
@@ -21,12 +23,16 @@ _SUMMED = {
     SUPPORTIVE_SCORE: "supportive_score",
     NON_SUPPORTIVE_SCORE: "non_supportive_score",
     SCORE: "score",
-    SP_SUM: "sp",
 }
 
 
-def tally(facts: Facts, groups: NDArray[np.intp] | None = None, size: int = 1) -> Rows:
-    """One row for each of `size` groups, where `groups` gives each fact's group."""
+def tally(
+    facts: Facts, groups: NDArray[np.intp] | None = None, size: int = 1, *, brief: bool = False
+) -> Rows:
+    """One row for each of `size` groups, where `groups` gives each fact's group.
+
+    A `brief` row has only the standings and the SP score, for a third of the work.
+    """
     group = np.zeros(len(facts), np.intp) if groups is None else groups
     sign = facts["sign"].astype(np.float64)  # exact for sums below 2**53
 
@@ -37,16 +43,20 @@ def tally(facts: Facts, groups: NDArray[np.intp] | None = None, size: int = 1) -
         return np.bincount(group * count + bins, sign, size * count).reshape(size, count)
 
     sp = facts["sp"].astype(np.int64)
+    rows = np.zeros((size, COLUMNS), np.int64)
+    rows[:, : len(Standing)] = histogram(facts["standing"], len(Standing))
+    rows[:, SP_SUM] = total(sp)
+    rows[:, SP_HISTOGRAM] = histogram(whole_stars(sp), 6)[:, 1:]
+    if brief:
+        return rows
+
     stars = np.where(sp > 0, facts["stars"], 0).astype(np.int64)
     starred_sp = np.where(stars > 0, sp, 0)
-    rows = np.empty((size, COLUMNS), np.int64)
-    rows[:, : len(Standing)] = histogram(facts["standing"], len(Standing))
     for column, field in _SUMMED.items():
         rows[:, column] = total(facts[field])
     rows[:, STARS_SUM] = total(stars)
     rows[:, STARRED_SP_SUM] = total(starred_sp)
     rows[:, SQUARED_ERROR] = total((starred_sp - stars) ** 2 // MILLION)
-    rows[:, SP_HISTOGRAM] = histogram(whole_stars(sp), 6)[:, 1:]
     rows[:, STARS_HISTOGRAM] = histogram(whole_stars(stars), 6)[:, 1:]
     return rows
 
@@ -59,7 +69,8 @@ def whole_stars(millionths: NDArray[np.int64]) -> NDArray[np.int64]:
 def decode(stored: list[bytes], columns: int = COLUMNS) -> Rows:
     """Stored rows, read in one call as if they were one MessagePack array."""
     array = b"\xdd" + len(stored).to_bytes(4) + b"".join(stored)
-    return np.array(msgspec.msgpack.decode(array), np.int64).reshape(-1, columns)
+    cells = chain.from_iterable(msgspec.msgpack.decode(array))
+    return np.fromiter(cells, np.int64).reshape(-1, columns)
 
 
 class Figures(msgspec.Struct):

@@ -108,9 +108,10 @@ class Tables:
         runs = cover(Span(start // QUARTER * QUARTER, -(-end // QUARTER) * QUARTER))
         commands = (("HGETALL", keys.holders(table, width, n)) for width, run in runs for n in run)
         replies = call_many(self._redis, commands)
-        numbers: dict[bytes, int] = {}
-        whose = [numbers.setdefault(name, len(numbers)) for found in replies for name in found]
-        stored = [row for found in replies for row in found.values()]
+        names = list(chain.from_iterable(replies))
+        numbers = {name: number for number, name in enumerate(dict.fromkeys(names))}
+        whose = np.fromiter(map(numbers.__getitem__, names), np.intp, len(names))
+        stored = list(chain.from_iterable(found.values() for found in replies))
         sums = np.zeros((len(numbers), 3), np.int64)
         np.add.at(sums, whose, rows.decode(stored, columns=3))
         figures = [
@@ -148,7 +149,7 @@ class Tables:
         read = ("EVAL", _PAGE, 1, keys.hours(table), keys.facts(table, 0).removesuffix("0"))
         while page := call(self._redis, *read, newest, oldest, size * FACT.itemsize, _HOURS_A_READ):
             newest = int(page[0]) - 1
-            yield _clipped(facts.unpack(page[1:]), span)
+            yield _clipped(facts.unpack(page[1]), span)
 
     def names(self, hashes: Sequence[int]) -> list[str | None]:
         """The items or sources behind the hashes that facts carry."""
