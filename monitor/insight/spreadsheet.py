@@ -5,14 +5,12 @@ import io
 from collections.abc import Iterable, Iterator
 from datetime import tzinfo
 
-import numpy as np
-
 from monitor.insight.documents import Search, batches
 from monitor.insight.quoting import evidence_of
 from monitor.insight.selection import VERDICTS, Selection
 from monitor.store import facts
 from monitor.store.clock import to_datetime
-from monitor.store.facts import KINDS, LANGUAGES, MILLION, Standing
+from monitor.store.facts import KINDS, LANGUAGES, MILLION, Facts, Standing
 from monitor.store.kept import Kept
 
 COLUMNS = (
@@ -21,6 +19,7 @@ COLUMNS = (
 )
 _BYTE_ORDER_MARK = "\ufeff"  # without it Excel reads UTF-8 in the machine's own code page
 _CELL_BYTES = 2 * 32_766  # in UTF-16; Excel spills a longer cell into the rows below
+_FORMULA_SIGNS = tuple("=+-@＝＋－＠")
 
 Cell = str | float | None
 
@@ -32,7 +31,7 @@ def spreadsheet(selection: Selection, search: Search, zone: tzinfo) -> Iterator[
     for page in selection.pages():
         for batch in batches(facts.in_order(search.narrow(selection, page))[::-1].copy()):
             found = zip(
-                batch,
+                _figures(batch, zone),
                 store.documents.of(batch),
                 store.documents.reach(selection.table, batch),
                 store.tables.names(batch["source"].tolist()),
@@ -40,10 +39,8 @@ def spreadsheet(selection: Selection, search: Search, zone: tzinfo) -> Iterator[
                 strict=True,
             )
             yield _lines(
-                _figures(fact, zone)
-                | {"reach": n, "source": source, "item": item}
-                | _text(kept, topic)
-                for fact, kept, n, source, item in found
+                figures | {"reach": n, "source": source, "item": item} | _text(kept, topic)
+                for figures, kept, n, source, item in found
                 if not search or (kept and search.admits(kept, topic))
             )
 
@@ -57,23 +54,24 @@ def inert(cell: Cell) -> Cell:
     if not isinstance(cell, str):
         return cell
     text = _fitted(cell.replace("\0", ""))
-    active = text.startswith(("\t", "\r")) or text.lstrip().startswith(tuple("=+-@＝＋－＠"))
+    active = text.startswith(("\t", "\r")) or text.lstrip().startswith(_FORMULA_SIGNS)
     return f"'{text}" if active else text
 
 
-def _figures(fact: np.void, zone: tzinfo) -> dict[str, Cell]:
-    time = to_datetime(fact["time"]).astimezone(zone)
-    scored = fact["standing"] < Standing.UNSCORED
-    return {
-        "time": f"{time:%Y-%m-%d %H:%M:%S}",  # Excel takes a time with an offset for text
-        "utc_offset": f"UTC{time.isoformat(timespec='seconds')[19:]}",
-        "polarity": VERDICTS[fact["standing"]],
-        "opinion_score": int(fact["score"]) / MILLION if scored else None,
-        "sp_score": int(fact["sp"]) / MILLION or None,
-        "stars": int(fact["stars"]) / MILLION or None,
-        "kind": KINDS[fact["kind"]],
-        "lang": LANGUAGES[fact["lang"]],
-    }
+def _figures(batch: Facts, zone: tzinfo) -> Iterator[dict[str, Cell]]:
+    columns = batch[["time", "standing", "score", "sp", "stars", "kind", "lang"]]
+    for millis, standing, score, sp, stars, kind, lang in columns.tolist():
+        time = to_datetime(millis).astimezone(zone).isoformat(" ", "seconds")
+        yield {
+            "time": time[:19],  # Excel takes a time with an offset for text
+            "utc_offset": f"UTC{time[19:]}",
+            "polarity": VERDICTS[standing],
+            "opinion_score": score / MILLION if standing < Standing.UNSCORED else None,
+            "sp_score": sp / MILLION or None,
+            "stars": stars / MILLION or None,
+            "kind": KINDS[kind],
+            "lang": LANGUAGES[lang],
+        }
 
 
 def _text(kept: Kept | None, topic: str) -> dict[str, Cell]:
@@ -93,6 +91,8 @@ def _text(kept: Kept | None, topic: str) -> dict[str, Cell]:
 
 
 def _fitted(text: str) -> str:
+    if 4 * len(text) <= _CELL_BYTES:
+        return text
     return text.encode("utf-16-le")[:_CELL_BYTES].decode("utf-16-le", "ignore")
 
 
