@@ -1,5 +1,7 @@
 import io
 import json
+import os
+import signal
 import subprocess
 
 import msgspec
@@ -47,6 +49,24 @@ def test_a_slow_pipe_is_answered_line_by_line(jobs):
             score.stdin.write(json.dumps({"id": number, "text": "Good"}).encode() + b"\n")
             assert json.loads(score.stdout.readline())["id"] == number
     assert score.returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("send", "number", "status"), [(os.killpg, signal.SIGINT, 130), (os.kill, signal.SIGKILL, -9)]
+)
+def test_jobs_end_quietly_with_their_parent(send, number, status):
+    # A shell's background job, as these tests may be, starts with Ctrl-C ignored.
+    heed = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler); "
+    command = [*WINDVANE[:-1], heed + WINDVANE[-1], "score", "-", "--jobs", "2"]
+    pipe = subprocess.PIPE
+    streams = {"stdin": pipe, "stdout": pipe, "stderr": pipe, "bufsize": 0}
+    with subprocess.Popen(command, env=environment(), process_group=0, **streams) as score:
+        score.stdin.write(b'{"text": "Good"}\n')
+        score.stdout.readline()
+        send(score.pid, number)
+        assert score.wait(60) == status
+        _, errors = score.communicate(timeout=60)  # the pipes close when the last job has ended
+    assert b"Traceback" not in errors
 
 
 def test_a_missing_file_is_a_message(tmp_path):

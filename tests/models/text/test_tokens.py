@@ -101,3 +101,8 @@ def test_a_vocabulary_finds_each_of_many_words_and_no_others():
     words = [f"w{number}" for number in range(20_000)]
     found = Vocabulary(words[:10_000]).find(hash_words(words))
     assert found.tolist() == [*range(1, 10_001), *[0] * 10_000]
+
+
+def test_a_long_chinese_text_is_cut_as_its_sentences_are():
+    sentence = "中华人民共和国的服务员态度不错。"
+    assert tokenise([sentence * 2000]).words == tokenise([sentence]).words * 2000
