@@ -2,7 +2,8 @@
 
     python -m benchmarks.interfaces --data FOLDER [--only NAME]
 
-The folder is laid out as in docs/models.md. Commands are timed whole, their start included.
+The folder is laid out as in docs/models.md. Commands are timed whole, their start included. What
+`serve` and Redis spend on a call is added; what the Kafka broker spends is not.
 """
 
 import argparse
@@ -11,22 +12,43 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from datetime import timedelta
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
-from prometheus_client import generate_latest
-
-from benchmarks import speed, storage, worker
+from benchmarks import reading, speed, storage, worker
 from models.analyser import Analyser
 from models.topic import Topic
-from monitor.metrics import OpinionCollector
 from monitor.store import Store
 from monitor.store.retention import Retention
 from monitor.store.upkeep import Upkeep
 from tests.kafka import MockBroker
-from tests.streams.services import Deployment, Site
+from tests.streams.services import Deployment, RedisServer, Service, Site
 
 MINUTE = timedelta(minutes=1)
+ARTICLE_WORDS = 5000
+
+
+class Served(NamedTuple):
+    service: Service
+    redis: RedisServer
+
+    def cpu(self) -> float:
+        return worker.cpu(self.service.process.pid, self.redis.process.pid)
+
+    def command(self, *arguments: object) -> float:
+        before = self.cpu()
+        return speed.timed(*arguments, "--url", self.service.url).cpu + self.cpu() - before
+
+    def request(self, method: str, path: str, times: int = 1, **options: object) -> float:
+        """The mean, after a first call that loads what it needs."""
+        send = partial(self.service.request, method, path, timeout=300, **options)
+        send().raise_for_status()
+        before = self.cpu()
+        for _ in range(times):
+            send().raise_for_status()
+        return (self.cpu() - before) / times
 
 
 class Trials:
@@ -34,75 +56,85 @@ class Trials:
 
     def __init__(self, data: Path, folder: Path) -> None:
         self._data, self._folder = data, folder
-        self._topics = speed.write_topics(folder / "topics.toml", worker.WORDS["en"].split())
 
-    def tweets(self, size: int) -> float:
-        return self._score(self._texts("polarity/en/tweets")[:size])
+    def score(self, size: int, texts: str) -> float:
+        return speed.timed(*speed.score_arguments(self._folder, "en", self._of(texts, size))).cpu
 
-    def articles(self, size: int) -> float:
-        words = " ".join(self._texts("holders/en/news")).split(" ")
-        return self._score([" ".join(words[n * 5000 : (n + 1) * 5000]) for n in range(size)])
+    def api_score(self, size: int, texts: str) -> float:
+        documents = [{"text": text} for text in self._of(texts, size)]
+        with self._served() as served:
+            return served.request("POST", "/api/score", times=3, json=documents)
 
-    def backtest(self, size: int) -> float:
-        return speed.timed("backtest", self._file(size), "--topics", self._topics).cpu
+    def feed_http(self, size: int, format: str) -> float:
+        with self._served() as served:
+            return served.command("feed", self._file(size, format))
 
-    def mine(self, size: int) -> float:
-        lists = self._data / "lexicons"
-        texts = self._texts("stars/zh/games")[:size]
-        corpus = speed.write_documents(self._folder / "corpus.jsonl", texts, MINUTE)
-        seeds = (
-            "--positive",
-            lists / "ntusd_positive.txt",
-            "--negative",
-            lists / "ntusd_negative.txt",
-        )
-        return speed.timed("mine", *seeds, "--corpus", corpus, repeats=2).cpu  # jieba caches
-
-    def feed_http(self, size: int) -> float:
-        with self._site() as site:
-            service = site.start("serve", "--redis", site.redis().url, fresh=True).ready()
-            before = worker.cpu(service.process.pid)
-            own = speed.timed("feed", self._file(size), "--url", service.url).cpu
-            return own + worker.cpu(service.process.pid) - before
-
-    def feed_kafka(self, size: int) -> float:
+    def feed_kafka(self, size: int, format: str) -> float:
         with self._site() as site, closing(MockBroker()) as kafka:
             Deployment(site, kafka, "", worker.PARTITIONS)
-            arguments = "feed", self._file(size), "--kafka", kafka.hosts
+            arguments = "feed", self._file(size, format), "--kafka", kafka.hosts
             return speed.timed(*arguments, **kafka.environment).cpu
 
-    def api_score(self, size: int) -> float:
-        with self._site() as site:
-            service = site.start("serve", "--redis", site.redis().url, fresh=True).ready()
-            warm_up = [{"text": text} for text in self._reviews[-1000:]]
-            service.request("POST", "/api/score", json=warm_up).raise_for_status()
-            documents = [{"text": text} for text in self._reviews[:size]]
-            before = worker.cpu(service.process.pid)
-            service.request("POST", "/api/score", json=documents).raise_for_status()
-            return worker.cpu(service.process.pid) - before
+    def backtest(self, size: int) -> float:
+        topics = worker.write_topics(self._folder / "topics.toml", "en")
+        return speed.timed("backtest", self._file(size), "--topics", topics).cpu
+
+    def train(self, size: int, method: str) -> float:
+        out = tempfile.mkdtemp(dir=self._folder)
+        return speed.timed("train", self._file(size), "--method", method, "--out", out).cpu
+
+    def mine(self, size: int) -> float:
+        """Its words are stretches of three characters from reviews."""
+        text = "".join(filter(str.isalpha, "".join(self._texts("stars/zh/games")[:10_000])))
+        distinct = dict.fromkeys(text[at : at + 3] for at in range(0, len(text), 3))
+        words = self._folder / "words.txt"
+        words.write_text("\n".join(islice(distinct, size)), encoding="utf-8")
+        return self._mine("--words", words)
+
+    def mine_corpus(self, size: int) -> float:
+        texts = self._texts("stars/zh/games")[:size]
+        return self._mine("--corpus", speed.write_documents(self._folder / "zh.jsonl", texts))
 
     def new_topic(self, size: int) -> float:
-        with self._store(size) as store:
+        with self._site() as site:
+            redis = site.redis()
+            store = self._filled(redis, size)
             upkeep = Upkeep(store, self._analyser, Retention())
             while upkeep.step():
                 pass
             store.topics.put(Topic("rooms", ["room"]))
-            began = time.process_time()
+            began = time.process_time() + worker.cpu(redis.process.pid)
             while upkeep.step():
                 pass
-            return time.process_time() - began
+            return time.process_time() + worker.cpu(redis.process.pid) - began
+
+    def report(self, size: int) -> float:
+        with self._served() as served:
+            self._filled(served.redis, size)
+            served.command("report")  # the server loads its model
+            return served.command("report")
+
+    def export(self, size: int) -> float:
+        with self._served() as served:
+            self._filled(served.redis, size)
+            return served.request("GET", "/api/topics/all/documents.csv")
 
     def metrics(self, size: int) -> float:
-        with self._store(1000) as store:
-            words = dict.fromkeys(filter(str.isalpha, " ".join(self._reviews[:500]).split()))
-            store.topics.apply_file([Topic(f"on {w}", [w]) for w in list(words)[:size]])
-            began = time.process_time()
-            generate_latest(OpinionCollector(store))
-            return time.process_time() - began
+        words = dict.fromkeys(filter(str.isalpha, " ".join(self._reviews).lower().split()))
+        others = size - len(worker.WORDS["en"].split())
+        rare = islice((word for word in words if len(word) > 6), others)
+        with self._served() as served:
+            Store.open(served.redis.url).topics.apply_file([Topic(f"on {w}", [w]) for w in rare])
+            self._filled(served.redis, 1000)
+            return served.request("GET", "/metrics")
 
     @cached_property
     def _reviews(self) -> list[str]:
         return speed.reviews(self._data, "en")
+
+    @cached_property
+    def _rated(self) -> reading.Rows:
+        return reading.reviews(self._data, "en")
 
     @cached_property
     def _analyser(self) -> Analyser:
@@ -111,49 +143,74 @@ class Trials:
     def _texts(self, name: str) -> list[str]:
         return speed.distinct_texts([self._data / f"{name}.train.jsonl.gz"])
 
-    def _file(self, size: int) -> Path:
-        return speed.write_documents(self._folder / "reviews.jsonl", self._reviews[:size], MINUTE)
+    def _of(self, texts: str, size: int) -> list[str]:
+        if texts == "articles":
+            words = iter(" ".join(self._texts("holders/en/news")).split(" "))
+            return [" ".join(islice(words, ARTICLE_WORDS)) for _ in range(size)]
+        return (self._texts("polarity/en/tweets") if texts == "tweets" else self._reviews)[:size]
 
-    def _score(self, texts: list[str]) -> float:
-        return speed.timed(*speed.score_arguments(self._folder, "en", texts)).cpu
+    def _file(self, size: int, format: str = "JSON Lines") -> Path:
+        """Of dated reviews with stars. Its format shows in its content."""
+        path = self._folder / f"{size} {format}"
+        if not path.exists():
+            path.write_bytes(reading.FORMATS[format](self._rated[:size]))
+        return path
+
+    def _mine(self, *options: object) -> float:
+        positive, negative = (
+            self._data / f"lexicons/ntusd_{side}.txt" for side in ("positive", "negative")
+        )
+        arguments = "mine", "--positive", positive, "--negative", negative, *options
+        return speed.timed(*arguments, repeats=2).cpu  # jieba caches its dictionary
 
     def _site(self) -> Site:
         return Site(Path(tempfile.mkdtemp(dir=self._folder)))
 
     @contextmanager
-    def _store(self, size: int) -> Iterator[Store]:
+    def _served(self) -> Iterator[Served]:
         with self._site() as site:
-            yield storage.filled(
-                site.redis().url, self._analyser, "en", self._reviews[:size], MINUTE
-            )
+            redis = site.redis()
+            yield Served(site.start("serve", "--redis", redis.url).ready(), redis)
+
+    def _filled(self, redis: RedisServer, size: int) -> Store:
+        return storage.filled(redis.url, self._analyser, "en", self._reviews[:size], MINUTE)
 
 
-TRIALS: list[tuple[Callable[[Trials, int], float], str, int]] = [
-    (Trials.tweets, "`score`, tweets", 1000),
-    (Trials.articles, "`score`, news articles of 5,000 words", 10),
-    (Trials.api_score, "`POST /api/score`, reviews in one request", 100),
-    (Trials.feed_http, "`feed --url`, reviews, with the server's part", 2000),
-    (Trials.feed_kafka, "`feed --kafka`, reviews", 2000),
-    (Trials.backtest, "`backtest`, reviews", 2000),
-    (Trials.mine, "`mine --corpus`, Chinese reviews", 1000),
-    (Trials.new_topic, "Filling in a new topic, kept reviews", 1000),
-    (Trials.metrics, "`/metrics`, topics", 100),
+TRIALS: list[tuple[str, int, Callable[..., float], *tuple[str, ...]]] = [
+    ("`score`, tweets", 1000, Trials.score, "tweets"),
+    ("`score`, news articles of 5,000 words", 10, Trials.score, "articles"),
+    ("`POST /api/score`, reviews in one request", 100, Trials.api_score, "reviews"),
+    ("`POST /api/score`, tweets", 500, Trials.api_score, "tweets"),
+    ("`POST /api/score`, articles", 3, Trials.api_score, "articles"),
+    *((f"`feed --url`, {name}", 2000, Trials.feed_http, name) for name in reading.FORMATS),
+    *((f"`feed --kafka`, {name}", 2000, Trials.feed_kafka, name) for name in reading.FORMATS),
+    ("`backtest`, reviews", 2000, Trials.backtest),
+    ("`train`, rated reviews", 1000, Trials.train, "default"),
+    ("`train --method paper`", 500, Trials.train, "paper"),
+    ("`mine --words`, words", 10_000, Trials.mine),
+    ("`mine --corpus`, Chinese reviews", 1000, Trials.mine_corpus),
+    ("Filling in a new topic, kept reviews", 1000, Trials.new_topic),
+    ("`report`, documents", 2000, Trials.report),
+    ("`documents.csv`, documents", 2000, Trials.export),
+    ("`/metrics`, topics", 1000, Trials.metrics),
 ]
 
 
 def main() -> None:
+    names = sorted({trial.__name__ for _, _, trial, *_ in TRIALS})
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--only", choices=[trial.__name__ for trial, *_ in TRIALS], action="append")
+    parser.add_argument("--only", choices=names, action="append")
     given = parser.parse_args()
     print("| What | Size | CPU | At ten times the size | Each further one |\n|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as name:
         speed.cache_bytecode()
         trials = Trials(given.data, Path(name))
-        for trial, what, size in TRIALS:
-            if not given.only or trial.__name__ in given.only:
-                small, large = trial(trials, size), trial(trials, 10 * size)
-                figures = f"{small:.2f} s | {large:.2f} s | {(large - small) / 9e-6 / size:,.0f} µs"
+        for what, size, trial, *options in TRIALS:
+            if trial.__name__ in (given.only or names):
+                small, large = (trial(trials, count, *options) for count in (size, 10 * size))
+                further = max(large - small, 0) / (9 * size)
+                figures = f"{small:.2f} s | {large:.2f} s | {further * 1e6:,.0f} µs"
                 print(f"| {what} | {size:,} | {figures} |", flush=True)
 
 

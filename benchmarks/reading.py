@@ -9,22 +9,27 @@ import gzip
 import io
 import json
 import time
+from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
-from itertools import islice
 from pathlib import Path
+from random import Random
 
 import msgspec
 import openpyxl
+from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 
 from streams.reading import Entry, Options, Row, read_file, read_message, read_rows
 
 ROWS = 20_000
+SETS = {"en": ["amazon_mixed", "amazon_books", "amazon_products"], "zh": ["games"]}
 Rows = list[dict[str, object]]
 
 
-def reviews(path: Path) -> Rows:
+def reviews(data: Path, language: str) -> Rows:
     """With no ids, which is the slower case."""
-    rows = [row.values for row in islice(read_rows(path, Options()), ROWS) if isinstance(row, Row)]
+    paths = (data / f"stars/{language}/{name}.train.jsonl.gz" for name in SETS[language])
+    read = (row for path in paths for row in read_rows(path, Options()))
+    rows = Random(0).sample([row.values for row in read if isinstance(row, Row)], ROWS)
     start = datetime(2024, 3, 13, tzinfo=UTC)
     return [
         {"time": start + timedelta(minutes=at), "text": row["text"], "stars": row["stars"]}
@@ -46,28 +51,38 @@ def as_xlsx(rows: Rows) -> bytes:
     book, out = openpyxl.Workbook(write_only=True), io.BytesIO()
     sheet = book.create_sheet()
     for row in [rows[0], *(row.values() for row in rows)]:
-        sheet.append([" ".join(str(cell).split()) for cell in row])
+        sheet.append([ILLEGAL_CHARACTERS_RE.sub("", " ".join(str(cell).split())) for cell in row])
     book.save(out)
     return out.getvalue()
+
+
+def as_lines(rows: Rows) -> bytes:
+    return msgspec.json.Encoder().encode_lines(rows)
+
+
+def as_text(rows: Rows) -> bytes:
+    return "\n".join(" ".join(str(row["text"]).split()) for row in rows).encode()
+
+
+FORMATS: dict[str, Callable[[Rows], bytes]] = {
+    "JSON Lines": as_lines,
+    "JSON Lines, gzip": lambda rows: gzip.compress(as_lines(rows), 6),
+    "JSON array": lambda rows: json.dumps(dated(rows)).encode(),
+    "CSV": lambda rows: as_csv(dated(rows)),
+    "xlsx": lambda rows: as_xlsx(dated(rows)),
+    "plain text": as_text,
+}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
-    stars = parser.parse_args().data / "stars"
-    english = reviews(stars / "en/amazon_mixed.train.jsonl.gz")
-    chinese = reviews(stars / "zh/games.train.jsonl.gz")
-    lines = msgspec.json.Encoder().encode_lines(english)
-    files = {
-        "JSON Lines": lines,
-        "JSON Lines, gzip": gzip.compress(lines),
-        "JSON array": json.dumps(dated(english)).encode(),
-        "CSV": as_csv(dated(english)),
+    data = parser.parse_args().data
+    english, chinese = reviews(data, "en"), reviews(data, "zh")
+    files = {name: write(english) for name, write in FORMATS.items()} | {
         "CSV, 3/17/2024 9:41 AM": as_csv(dated(english, "%m/%d/%Y %I:%M %p")),
         "CSV, RFC 822": as_csv(dated(english, "%a, %d %b %Y %H:%M:%S %z")),
         "CSV, Chinese in GB18030": as_csv(dated(chinese, "%Y年%m月%d日 %H:%M"), "gb18030"),
-        "xlsx": as_xlsx(dated(english)),
-        "plain text": "\n".join(" ".join(str(row["text"]).split()) for row in english).encode(),
     }
     options = Options()
     for name, content in files.items():
@@ -76,7 +91,7 @@ def main() -> None:
         sent = [msgspec.json.encode(row.document) for row in rows if isinstance(row, Entry)]
         print(f"{name:26} {len(sent) / (time.process_time() - started):9,.0f} rows a second")
 
-    messages = lines.splitlines()
+    messages = files["JSON Lines"].splitlines()
     started = time.process_time()
     for message in messages:
         read_message(message, options)

@@ -1,10 +1,10 @@
 """Windvane beside VADER and SnowNLP, in one run. It prints the first table of docs/performance.md.
 
-    python -m benchmarks.speed --data FOLDER [--only starts|score|kafka|backlog|soak]
+    python -m benchmarks.speed --data FOLDER [--only starts|score|kafka|backlog|shares|soak]
 
 The folder is laid out as in docs/models.md. Windvane is timed as a whole command, its start,
-reading and output included. A peer of `score` is timed on its scoring alone. `soak` runs only
-when it is asked for.
+reading and output included. A peer of `score` is timed on its scoring alone. `shares` and
+`soak` run only when they are asked for.
 """
 
 import argparse
@@ -81,17 +81,17 @@ def reviews(data: Path, language: str) -> list[str]:
     return [text for text in distinct_texts(files) if len(text) in lengths]
 
 
-def write_documents(path: Path, texts: Sequence[str], apart: timedelta) -> Path:
+def write_documents(path: Path, texts: Sequence[str]) -> Path:
     with path.open("w", encoding="utf-8") as file:
         for number, text in enumerate(texts):
-            moment = (worker.START - (len(texts) - number) * apart).isoformat()
+            moment = (worker.START - timedelta(seconds=len(texts) - number)).isoformat()
             fields = {"id": f"r-{number}", "time": moment, "item": f"i-{number % 50}", "text": text}
             print(json.dumps(fields, ensure_ascii=False), file=file)
     return path
 
 
 def score_arguments(folder: Path, language: str, texts: Sequence[str]) -> list[object]:
-    file = write_documents(folder / "documents.jsonl", texts, timedelta(seconds=1))
+    file = write_documents(folder / "documents.jsonl", texts)
     topics = worker.write_topics(folder / "topics.toml", language)
     return ["score", file, "--topics", topics]
 
@@ -184,6 +184,10 @@ def lines(
     if "backlog" in parts:
         for what, figure, limit in backlog.lines(folder, samples):
             yield what, figure, "", "", limit
+    if "shares" in parts:
+        for language, texts in samples.items():
+            for step, share in worker.shares(language, texts).items():
+                yield f"{LANGUAGES[language]}: {step}", f"{share:.0%}", "", "", ""
     if "soak" in parts:
         for documents, megabytes in worker.soak(samples["en"], SOAK_DOCUMENTS):
             yield f"A worker after {documents:,} reviews", f"{megabytes:.0f} MB", "", "", "400 MB"
@@ -199,7 +203,7 @@ def main() -> None:
     parts = ["starts", "score", "kafka", "backlog"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--only", choices=[*parts, "soak"], action="append")
+    parser.add_argument("--only", choices=[*parts, "shares", "soak"], action="append")
     parser.add_argument("--documents", type=int, default=100_000, help="the most in a language")
     parser.add_argument("--repeats", type=int, default=2, help="of `score`; the least time counts")
     given = parser.parse_args()

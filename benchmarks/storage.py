@@ -9,7 +9,7 @@ import argparse
 import tempfile
 from collections import Counter
 from collections.abc import Sequence
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from benchmarks import speed, worker
@@ -30,21 +30,20 @@ SPACINGS = {"in one day": timedelta(days=1) / DOCUMENTS, "four a day": timedelta
 def filled(
     url: str, analyser: Analyser, language: str, texts: Sequence[str], apart: timedelta
 ) -> Store:
-    """A store of these texts, under 20 topics."""
+    """A store of these texts, the last of them dated now, under 20 topics and any that it had."""
+    start = datetime.now(UTC) - len(texts) * apart
     store = Store.open(url)
     store.topics.apply_file([Topic(word, [word]) for word in worker.WORDS[language].split()])
     arrivals = [
         Arrival(
             Place("reviews/0", n, 0),
-            Document(
-                text, f"r-{n}", None, worker.START + n * apart, item=f"i-{n % 50}", source="a"
-            ),
+            Document(text, f"r-{n}", None, start + n * apart, item=f"i-{n % 50}", source="a"),
         )
         for n, text in enumerate(texts)
     ]
     recorder = Recorder(store, analyser)
-    for start in range(0, len(arrivals), 1000):
-        recorder.record(arrivals[start : start + 1000])
+    for first in range(0, len(arrivals), 1000):
+        recorder.record(arrivals[first : first + 1000])
     return store
 
 

@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime, timedelta
@@ -36,6 +37,17 @@ PEERS = {"en": ("VADER", 10_000), "zh": ("SnowNLP", 1000)}
 START = datetime(2026, 3, 2, tzinfo=UTC)
 WARM_UP = 1000
 PARTITIONS = 12
+STEPS = {
+    "monitor/reprints.py": "Reprint keys",
+    "models/default/svr.py": "The SVR",
+    "models/default/": "The network, and laying out its inputs",
+    "models/holders/": "Holders",
+    "models/text/tokens.py": "Tokens and sentences",
+    "models/": "Language, subjectivity, topics, passages and the results' objects",
+    "monitor/store/": "The write: the ledger, shares, and compressing the text",
+    "": "Faust, fetching, reading and publishing",
+}
+"""A sample counts for the first of these paths that stands anywhere in its stack."""
 
 
 class Bench:
@@ -158,6 +170,26 @@ def latency(b: Bench, rate: float, seconds: float = 20) -> str:
         time.sleep(0.01)
     median, worst = np.percentile(waits, [50, 99])
     return f"at {rate:,.0f} a second: median {median:.2f} s, 99th percentile {worst:.2f} s"
+
+
+def shares(language: str, texts: Sequence[str]) -> dict[str, float]:
+    """Where a worker's time goes in a backlog, as py-spy samples it."""
+    with bench(language, texts) as b:
+        [worker] = b.workers(1)
+        pid, output = worker.process.pid, b.deployment.site.folder / "stacks"
+        b.warm_up(3 * WARM_UP, b.processed)
+        b.pile_up([pid], min(len(texts) - b.sent, 30_000))
+        options = f"record --nonblocking --rate 400 --format raw --pid {pid} --output".split()
+        command = [Path(sys.executable).with_name("py-spy"), *options, output]
+        with subprocess.Popen(command, stdout=subprocess.DEVNULL) as spy:
+            try:
+                eventually(lambda: b.processed() >= b.sent, 600)
+            finally:
+                spy.send_signal(signal.SIGINT)
+        samples: Counter[str] = Counter()
+        for stack, number in (line.rsplit(" ", 1) for line in output.read_text().splitlines()):
+            samples[next(step for path, step in STEPS.items() if path in stack)] += int(number)
+    return {step: number / samples.total() for step, number in samples.most_common()}
 
 
 def soak(texts: Sequence[str], documents: int) -> Iterator[tuple[int, float]]:
