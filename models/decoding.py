@@ -7,12 +7,14 @@ from models.errors import InputError
 
 ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp950", "cp1252"]
 """cp950 is Big5 as Windows writes it."""
+_PREFERRED = {"utf_8": "utf_8", "gb2312": "gb18030"}
+"""Strict encodings, which other text seldom fits by chance, each with the one to read it by."""
 
 log = logging.getLogger(__name__)
 
 
 def detect_encoding(sample: bytes) -> str:
-    """UTF-8 wherever it fits, however odd the text: a run of emoji is valid GB18030 too.
+    """A run of emoji in UTF-8 is valid GB18030 too, and a few words of GB18030 are valid Big5.
 
     >>> detect_encoding("好😞😞😞".encode()), detect_encoding("这个水壶很好用".encode("gbk"))
     ('utf_8', 'gb18030')
@@ -21,14 +23,15 @@ def detect_encoding(sample: bytes) -> str:
 
     matches = from_bytes(
         sample,
-        cp_isolation=ENCODINGS,
+        cp_isolation=[*_PREFERRED, *ENCODINGS],
         steps=1,  # judge it all: one accent may be the only clue
         chunk_size=len(sample),
         threshold=1,  # reviews are untidier than the library expects
         preemptive_behaviour=False,
     )
     fitting = [encoding for match in matches for encoding in match.could_be_from_charset]
-    return "utf_8" if "utf_8" in fitting or not fitting else fitting[0]
+    preferred = [wider for strict, wider in _PREFERRED.items() if strict in fitting]
+    return [*preferred, *fitting, "utf_8"][0]
 
 
 def read_text(path: Path, encoding: str | None = None) -> str:

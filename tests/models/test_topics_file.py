@@ -43,6 +43,11 @@ def test_a_guess_at_the_encoding_is_told(tmp_path, caplog, encoding, told):
     assert ("topics.toml: read as gb18030" in caplog.text) == told
 
 
+def test_two_simplified_words_are_not_taken_for_big5(tmp_path):
+    text = '[[topics]]\nname = "battery"\nconcepts = ["电池", "续航"]\n'
+    assert read(tmp_path, text, "gb18030").topics[0].concepts == ["电池", "续航"]
+
+
 def test_slips_with_one_meaning_are_understood():
     topic = check_topic({"name": 7, "concepts": " lid ", "items": [1042, "1042"], "notify": None})
     assert topic == Topic("7", ["lid"], items=["1042"])
