@@ -36,9 +36,21 @@ _HAN = re.compile("[\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af]+")
 _KANA = re.compile("[ぁ-ねは-ゖァ-ヺ]")  # without の, which Chinese borrows
 _INFLECTED = re.compile("[\u3400-\u9fff][ぁ-ねは-ゖ]")
 _OTHER_SCRIPT = re.compile("[\u0370-\u1dff\u1f00-\u1fff\uac00-\ud7af]{2,}")
-_NOT_PLAINLY_CHINESE = re.compile("[\u0370-\u1fff\u3041-\u30fa\u3131-\u318e\uac00-\ud7afｦ-ﾝ]")
+_KANJI = (
+    "亜悪圧囲壱隠栄営駅円塩応桜仮価絵拡楽覚勧巻寛歓観関顔気帰戯犠拠挙暁駆勲恵掲経継軽鶏撃県倹"
+    "剣険圏検権顕験厳広効鉱黒歳済斎剤雑賛歯児実釈収従渋獣縦粛処奨焼乗剰畳縄壌譲醸図粋酔髄専戦"
+    "銭繊捜挿巣総騒増蔵臓続対帯滝択沢単団弾遅庁徴聴逓鉄転稲闘徳読弐悩脳廃拝売発髪抜払仏変辺舗"
+    "歩毎満黙訳薬揺様謡頼覧竜両猟緑涙塁暦歴戻霊齢錬労録込働"
+)
+"""Common characters in forms that only Japanese has."""
+_JAPANESE_FORM = re.compile(f"[{_KANJI}]")
+_ONLY_CHINESE = re.compile("[很這这們们嗎吗啊吧呢沒你]")
+_NOT_PLAINLY_CHINESE = re.compile(
+    f"[\u0370-\u1fff\u3041-\u30fa\u3131-\u318e\uac00-\ud7afｦ-ﾝ{_KANJI}]"
+)
 _LATIN_WORD = re.compile("[A-Za-zÀ-ÖØ-öø-ɏḀ-ỿ]+")
 _HANDLE = re.compile(r"@\w+", re.ASCII)
+_IN_TITLES = frozenset(["of", "the", "and", "in", "for"])
 _LETTERS_A_WORD = 4
 _CHARACTERS_A_WORD = 2
 """An English word says about as much as this many Chinese characters."""
@@ -76,10 +88,10 @@ def _weighed_language(text: str) -> str:
     prose = unicodedata.normalize("NFKC", prose)
     words = _LATIN_WORD.findall(_HANDLE.sub("", prose) if "@" in prose else prose)
     if not prose.isascii():
-        han, kana = sum(map(len, _HAN.findall(prose))), len(_KANA.findall(prose))
+        han = sum(map(len, _HAN.findall(prose)))
         other = sum(map(len, _OTHER_SCRIPT.findall(prose))) * _CHARACTERS_A_WORD / _LETTERS_A_WORD
-        if kana * 4 > han and (kana >= 2 or _INFLECTED.search(prose)):
-            han, other = 0, other + han + kana
+        if _is_japanese(prose, han):
+            han, other = 0, other + han + len(_KANA.findall(prose))
         if (han or other) and max(han, other) >= _weight(words):
             return "zh" if han >= other else "und"
     if words:
@@ -87,8 +99,19 @@ def _weighed_language(text: str) -> str:
     return "en" if Kind.EMOJI in kind_table().take(code_points(prose)) else "und"
 
 
+def _is_japanese(prose: str, han: int) -> bool:
+    """By its kana or its forms of characters, unless they are a name within Chinese grammar."""
+    kana, forms = len(_KANA.findall(prose)), len(_JAPANESE_FORM.findall(prose))
+    by_kana = kana * 4 > han and (kana >= 2 or _INFLECTED.search(prose) is not None)
+    if not by_kana and forms * 6 < max(han, 1):
+        return False
+    return len(_ONLY_CHINESE.findall(prose)) * 8 < kana + forms
+
+
 def _weight(words: list[str]) -> float:
     """Names of brands and products count for little. They are capitalised, or not English words."""
+    if len(words) > 2 and all(word[0].isupper() or word in _IN_TITLES for word in words):
+        return len(words) * _CHARACTERS_A_NAME
     english = _english_words()
     opens_sentence = len(words) < 2 or not words[1].istitle()
     plain = [word.lower() for word in words[:opens_sentence]] + words[opens_sentence:]

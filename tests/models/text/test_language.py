@@ -15,6 +15,7 @@ ENGLISH = [
     "ＧＲＥＡＴ ｐｈｏｎｅ",
     "Lovely crème brûlée, friendly café",
     "Great chili con carne, tacos al pastor too",
+    "Best of the bunch 好",
     "The 小笼包 here were the best I have had",
     "<div class='la le de'>Works well</div>",
 ]
@@ -23,6 +24,9 @@ CHINESE = [
     "房間很乾淨，服務也不錯。",
     "iPhone 15 Pro Max 很好用",
     "The North Face 不错",
+    "Call of Duty 真好玩",
+    "這家ラーメン很好吃",
+    "這家焼肉很好吃",
     "这个app的UI太丑了",
     "好吃の不得了 (´・ω・`)",
     "太棒了ヽ(°▽°)ノ",
@@ -32,6 +36,8 @@ CHINESE = [
 OTHER = [
     "この商品はとても良いです。",
     "最高だ",
+    "対応最悪",
+    "駅前の焼肉店",
     "東京都内の店舗で購入した製品は故障した",
     "배송이 빠르고 품질이 좋아요",
     "Très bon produit, je recommande.",
