@@ -18,6 +18,7 @@ _SCORES = {
     "mean_opinion_score": "Mean opinion score of the scored documents.",
     "mean_sp_score": "Mean SP score of the reviews, 1 to 5.",
     "mean_stars": "Mean of the stars that the reviews' authors gave.",
+    "mean_starred_sp_score": "Mean SP score of the reviews that carry stars.",
     "sp_squared_error": "Mean squared error of the SP score against stars.",
 }
 
@@ -58,16 +59,18 @@ def _topic_metrics(labelled: Iterable[tuple[list[str], Figures]]) -> list[GaugeM
     documents = gauge("documents", "Documents on a topic, by how they count.", "polarity")
     evidence = gauge("evidence", "Passages for and against a topic.", "stance")
     histogram = gauge("sp_reviews", "Reviews by their SP score, rounded to stars.", "stars")
+    starred = gauge("starred_reviews", "Scored reviews that carry stars, on which the error rests.")
     scores = {field: gauge(field, description) for field, description in _SCORES.items()}
     for labels, figures in labelled:
         for standing in _STANDINGS:
             documents.add_metric([*labels, standing], getattr(figures, standing))
         evidence.add_metric([*labels, "supportive"], figures.supportive)
         evidence.add_metric([*labels, "non-supportive"], figures.non_supportive)
+        starred.add_metric(labels, sum(figures.stars_histogram))
         if labels[-1] == "all":
             for stars, count in enumerate(figures.sp_histogram, start=1):
                 histogram.add_metric([*labels, str(stars)], count)
         for field, family in scores.items():
             if (value := getattr(figures, field)) is not None:
                 family.add_metric(labels, value)
-    return [documents, evidence, histogram, *scores.values()]
+    return [documents, evidence, histogram, starred, *scores.values()]

@@ -1,5 +1,6 @@
 from datetime import UTC, datetime, timedelta
 
+import pytest
 from prometheus_client import CollectorRegistry
 
 from models.topic import Topic
@@ -27,6 +28,9 @@ def test_a_fresh_process_reports_each_window_from_redis(store, analyser, redis_u
     assert [sample("documents", w, polarity="negative") for w in ("1h", "24h", "all")] == [1, 2, 3]
     assert sample("evidence", "all", stance="non-supportive") == 3
     assert sample("sp_squared_error", "1h") > 4
+    assert sample("starred_reviews", "all") == 1
+    bias = sample("mean_starred_sp_score", "all") - sample("mean_stars", "all")
+    assert sample("sp_squared_error", "all") == pytest.approx(bias**2, abs=1e-5)
     assert registry.get_sample_value("windvane_messages_total", {"outcome": "processed"}) == 3
     labels = {label for family in registry.collect() for s in family.samples for label in s.labels}
     assert labels == {"topic", "window", "polarity", "stance", "stars", "outcome"}
