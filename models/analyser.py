@@ -47,7 +47,7 @@ class Analyser:
         self._method = method
         self._subjectivity = subjectivity
         self._require_holder = require_holder
-        self._holders = holders or HolderFinder.load()
+        self.holders = holders or HolderFinder.load()
         # Once it has freed a block, glibc keeps twice as much, and batches need no fresh pages.
         np.empty(_SPARE_BYTES, np.uint8)
 
@@ -105,7 +105,7 @@ class Analyser:
         matcher: Matcher,
         explain: bool,
     ) -> Iterator[Analysis | None]:
-        holders = self._holders.find(batch.texts, batch.tokens, [batch.language] * len(batch.texts))
+        holders = self.holders.find(batch.texts, batch.tokens, [batch.language] * len(batch.texts))
         passages = Passages(batch, holders, self._require_holder)
         scores = self._method.score(batch)
         sentences, totals = passages.sentences(scores.words, explain)

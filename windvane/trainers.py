@@ -11,13 +11,14 @@ from models.paper import validation
 from models.paper.estimators import NEUTRAL
 from models.paper.reviews import Reviews
 from models.paper.settings import Settings
-from models.training.adapt import adapt
+from models.training.adapt import Outcome, adapt
 from models.training.measures import analyses_of
 from windvane.inputs import say
 from windvane.labelled import Scale
 from windvane.tables import Table, Value
 
 _HELD_OUT_ONE_IN = 5
+_ENOUGH_HELD_OUT = 30
 
 
 def train_paper(reviews: Reviews, settings: Settings, scale: Scale, out: Path, seed: int) -> Table:
@@ -48,11 +49,25 @@ def adapt_default(
     examples: Sequence[Example], base: Path | None, scale: Scale, out: Path, seed: int
 ) -> Table:
     rows = []
-    for outcome in adapt(examples, out, base=base, seed=seed, progress=say):
+    outcomes = adapt(examples, out, base=base, seed=seed, progress=say)
+    if not outcomes:
+        say("too few different texts to hold some out: the new model is not measured")
+    if all(example.stars is None for example in examples):
+        say("the file has no ratings, so polarity was fitted and the SP score was not")
+    for outcome in outcomes:
+        _warn_of(outcome)
         factor = scale.star**2 if "error" in outcome.measure else 1
         figures = (outcome.before * factor, outcome.after * factor)
         rows.append((outcome.language, outcome.measure, outcome.held_out, *figures))
     return _outcomes(rows, scale)
+
+
+def _warn_of(outcome: Outcome) -> None:
+    language, measure, held_out, before, after = outcome
+    if after > before if "error" in measure else after < before:
+        say(f"{language}: the {measure} is worse than before: more rows may change that")
+    if held_out < _ENOUGH_HELD_OUT:
+        say(f"{language}: the {measure} is of only {held_out} rows, so it may be chance")
 
 
 def _outcomes(rows: Sequence[Sequence[Value]], scale: Scale) -> Table:

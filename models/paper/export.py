@@ -9,7 +9,6 @@ from models.analyser import Analyser
 from models.analysis import Analysis, Sentence, Word
 from models.document import Document
 from models.holders.attribution import Attribution
-from models.holders.finder import HolderFinder
 from models.matching import Matcher
 from models.paper import tags
 from models.paper.tags import Tag, Tagged
@@ -25,7 +24,6 @@ class Exporter:
 
     def __init__(self, analyser: Analyser, matcher: Matcher) -> None:
         self._analyser, self._matcher = analyser, matcher
-        self._holders = HolderFinder.load()
 
     def tagged(self, document: Document) -> Tagged:
         """A title becomes the first line of the text."""
@@ -36,7 +34,7 @@ class Exporter:
         found = [Tag(tags.DOCUMENT, 0, len(text), _ATTITUDES.get(attitude or "", "NEU"))]
         if analysis.sentences:
             # An analysis names the holders, but not how far each one's words reach.
-            holders = self._holders.find([text], tokenise([text]), [analysis.lang])
+            holders = self._analyser.holders.find([text], tokenise([text]), [analysis.lang])
             for number, sentence in enumerate(analysis.sentences):
                 score, words = passages.get(sentence.start, (0.0, []))
                 found += _nested(_sentence(text, sentence, score, words, holders.get(number, [])))

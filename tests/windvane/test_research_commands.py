@@ -2,11 +2,16 @@
 
 import json
 import random
+import shutil
 
 import pytest
 from typer.testing import CliRunner
 
+from models.analyser import holders_file
+from models.arrays import SHIPPED, read_arrays, write_arrays
+from models.default.model import model_file
 from models.errors import InputError
+from models.training.adapt import Outcome
 from windvane.cli import app
 
 
@@ -198,6 +203,37 @@ def test_train_writes_a_folder_that_model_opens(write, tmp_path, options):
     assert min(errors("evaluate r.csv --model mine").values()) < held_out["before"]
     with pytest.raises(InputError, match="mine is not empty"):
         run("train r.csv --out mine")
+
+
+def test_train_says_when_it_measured_nothing(write):
+    write("r.csv", "text,label\n" + "good thing,pos\nbad thing,neg\n" * 8)
+    said = CliRunner().invoke(app, ["train", "r.csv"]).stderr
+    assert "the new model is not measured" in said
+    assert "the SP score was not" in said
+
+
+def test_train_says_when_its_figures_are_worse_or_rest_on_little(write, monkeypatch):
+    write("r.csv", reviews())
+    outcomes = [
+        Outcome("en", "mean square error", 7, 0.5, 0.9),
+        Outcome("zh", "macro-F1", 90, 0.5, 0.9),
+    ]
+    monkeypatch.setattr("windvane.trainers.adapt", lambda *_, **__: outcomes)
+    said = CliRunner().invoke(app, ["train", "r.csv"]).stderr
+    assert "en: the mean square error is worse than before" in said
+    assert "only 7 rows" in said
+    assert "zh:" not in said
+
+
+def test_export_tags_holders_with_the_models_own_tagger(write, tmp_path):
+    (tmp_path / "mine").mkdir()
+    shutil.copy(model_file(SHIPPED, "en"), tmp_path / "mine")
+    arrays = read_arrays(holders_file(SHIPPED))
+    arrays["operator_share"] *= 0  # a tagger that knows no operators
+    write_arrays(holders_file(tmp_path / "mine"), arrays)
+    write("new.txt", "Ana Wu said the dam is awful.")
+    assert "EXP" in run("corpus export new.txt")
+    assert "EXP" not in run("corpus export new.txt --model mine")
 
 
 def test_subjectivity_is_measured_and_trained_on_a_users_sentences(write, tmp_path):
