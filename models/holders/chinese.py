@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import dropwhile, pairwise
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from models.holders.chinese_names import (
     is_proper,
     is_role,
     noun_phrase_length,
+    opens_predicate,
 )
 from models.holders.report import Report
 from models.holders.tagger import sentence_tokens
@@ -24,6 +25,7 @@ from models.text.words import Indices
 _BREAKS = frozenset(',。!?;:"、…~—【】[]#|')
 _CONTRASTS = frozenset([";", "而", "但", "但是", "不过", "然而", "则", "却", "也"])
 _CAUSATIVES = frozenset(["让", "使", "令", "被", "是", "有"])
+_LINKING = lists.ADVERBS | {"但", "但是", "不过", "并且"}
 _NEVER_LAST = lists.ADVERBS - {"会", "大", "所", "们"}
 _IN_NAMES = frozenset("于中如时")
 _CITING = frozenset(["据", "根据", "在", "依", "按照"])
@@ -33,6 +35,8 @@ _TRIGGERS = Vocabulary(sorted(lists.OPERATORS | lists.SOURCE_OPERATORS | _GLUED 
 _NO_SUBJECT = Vocabulary(
     sorted(lists.AUTHOR | _BREAKS | {"被", "来", "可以", "不是", "要", "能", "没", "想"})
 )
+_SURE = Vocabulary(sorted(lists.SURE_OPERATORS))
+_COMMA = Vocabulary([","])
 _PASSED_OVER = Vocabulary(
     sorted(
         lists.ADVERBS | _CONTRASTS - {";"} | {"真的", "只能", "还是", "所以", "是", "整体", "总体"}
@@ -41,6 +45,7 @@ _PASSED_OVER = Vocabulary(
 _AUTHOR = re.compile(f"(?:{'|'.join(sorted(lists.AUTHOR))})(?![国方])")
 _NUMBER = re.compile("[0-9一二三四五六七八九十廿]+[日月号]?")
 _MAX_CLAUSE_WORDS = 30
+_MAX_SUBJECT_WORDS = 8
 _MAX_UNKNOWN_NAME = 10
 
 
@@ -78,7 +83,9 @@ def _may_have_subject(tokens: Tokens, triggers: Indices, sentences: Indices) -> 
     before, openings = triggers - 1, tokens.sentence_bounds[sentences]
     for _ in range(3):
         before -= (before >= openings) & (_PASSED_OVER.find(tokens.hashes[before]) > 0)
-    return np.asarray((before >= openings) & (_NO_SUBJECT.find(tokens.hashes[before]) == 0))
+    preceding = tokens.hashes[before]
+    goes_on = (_COMMA.find(preceding) > 0) & (_SURE.find(tokens.hashes[triggers]) > 0)
+    return np.asarray((before >= openings) & ((_NO_SUBJECT.find(preceding) == 0) | goes_on))
 
 
 class _SentenceReader:
@@ -102,6 +109,7 @@ class _SentenceReader:
         quoted = between.count('"') % 2 == 1
         contrasted = not _CONTRASTS.isdisjoint(between + words[subject.stop : operator])
         closes = words[operator + 1 : operator + 2] in ([], ["。"])
+        closes |= not lists.RECEIVING.isdisjoint(between[-1:])
         nested = self._taken > 0 and (quoted or not (contrasted or len(between) > 4))
         self._taken = operator + 1
         return Report(
@@ -129,10 +137,15 @@ class _SentenceReader:
         if word in lists.SOURCE_OPERATORS and words[opening] in _CITING:
             stop = operator - (words[operator - 1] == "的")
             return self._holder(opening + 1, stop, any_noun=words[opening] != "在")
-        if word not in lists.OPERATORS or words[operator - 1] == "的":
+        clause = words[opening:operator]
+        if word not in lists.OPERATORS:
             return None
-        if not lists.AUTHOR.isdisjoint(words[opening:operator][:2]):
+        if not lists.RECEIVING.isdisjoint(clause) and (giver := self._giver(operator)):
+            return giver
+        if words[operator - 1] == "的" or not lists.AUTHOR.isdisjoint(clause[:2]):
             return None
+        if _LINKING.issuperset(clause):
+            return self._earlier_subject(opening) if word in lists.SURE_OPERATORS else None
 
         stops = self._subject_stops(opening, operator)
         phrases = [(self._phrase_opening(opening, stop), stop) for stop in stops]
@@ -144,6 +157,39 @@ class _SentenceReader:
                 return holder
         if phrases and self._surely_reports(operator):
             return self._holder(*phrases[-1], any_noun=True)
+        return None
+
+    def _giver(self, operator: int) -> _Subject | None:
+        """商户 in 遭到商户的强烈反对."""
+        words, first, stop = self._words, operator, operator
+        while words[first - 1] not in lists.RECEIVING:
+            first -= 1
+        while stop > first and (words[stop - 1] == "的" or words[stop - 1] in lists.ADVERBS):
+            stop -= 1
+        start = self._phrase_opening(first, stop)
+        plain = lists.PREPOSITIONS.isdisjoint(words[first:start])
+        return self._holder(start, stop) if plain else None
+
+    def _earlier_subject(self, opening: int) -> _Subject | None:
+        """王明华 in 王明华视察大坝，并表示…: it opens the clause before, and a verb follows."""
+        words, comma = self._words, opening - 1
+        if self._taken or comma < 2 or words[comma] != ",":
+            return None
+        first = self._clause_opening(comma)
+        if first and words[first - 1] != ",":
+            return None
+        for stop in range(first + 1, min(first + _MAX_SUBJECT_WORDS, comma)):
+            if words[stop - 1] in lists.NOT_IN_A_HOLDER:
+                break
+            rest = dropwhile(lists.ADVERBS.__contains__, words[stop:comma])
+            following = next(rest, "是")
+            if following in lists.CIRCUMSTANCES or opens_predicate(following):
+                subject = self._holder(first, stop)
+                if subject and subject.first == first:
+                    return subject
+            named = is_personal_name("".join(words[first:stop])[-3:].rjust(3))
+            if named and not is_role(words[stop]):
+                break
         return None
 
     def _headline_subject(self, colon: int) -> _Subject | None:
@@ -161,9 +207,14 @@ class _SentenceReader:
 
     def _subject_stops(self, opening: int, operator: int) -> list[int]:
         """Where a subject may end, from the right: only adverbs and circumstances follow it."""
-        stops = [operator]
+        stops, bracketed = [operator], False
         for place in range(operator - 1, opening, -1):
             word = self._words[place]
+            if bracketed or (word == ")" and "(" in self._words[opening + 1 : place]):
+                bracketed = word != "("
+                if stops[-1] == place + 1:
+                    stops[-1] = place
+                continue
             if word in _CAUSATIVES:
                 break
             adverb = word in lists.ADVERBS or _NUMBER.fullmatch(word) is not None
@@ -192,6 +243,8 @@ class _SentenceReader:
         words = self._words[first:stop]
         phrase = "".join(words)
         if not words or words[-1] in _NEVER_LAST or _AUTHOR.search(phrase):
+            return None
+        if phrase.endswith("没有人"):
             return None
         if words[-1] in lists.PRONOUNS:
             return _Subject(stop - 1, stop)

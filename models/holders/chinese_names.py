@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import pairwise
 
 from models.holders import chinese_words as words
 
@@ -20,6 +21,7 @@ _AFTER_ROLE = re.compile(f".*(?:{_PERSONS})({_HAN}{{2,5}}|{_HAN}+(?:[·・‧]{_
 _NAME = re.compile(f"{_SURNAME}{_HAN}{{1,2}}|老{_SURNAME}|[小阿]{_HAN}|{_HAN}+(?:[·・‧]{_HAN}+)+")
 _ONLY_SURNAME = re.compile(_SURNAME)
 _PROPER_TAGS = frozenset(["nr", "nrt", "nrfg", "ns", "nt", "nz", "eng", "j"])
+_LONGEST_FIRM = 6
 
 
 def is_role(phrase: str) -> bool:
@@ -36,6 +38,8 @@ def is_role(phrase: str) -> bool:
 
 def noun_phrase_length(phrase: str) -> int:
     """Of the part that a role word heads: 店员 in 后来吃完饭离席店员."""
+    if len(phrase) <= _LONGEST_FIRM and phrase[-2:] in words.TRADES and "家" not in phrase:
+        return len(phrase)
     *parts, (head, _) = _tagged(phrase)
     role = _ROLE.search(phrase[-6:])
     length = len(head)
@@ -54,6 +58,20 @@ def is_proper(phrase: str) -> bool:
     return any(tag in _PROPER_TAGS for _, tag in parts) and parts[0][1][0] not in "cdpr"
 
 
+def opens_predicate(phrase: str) -> bool:
+    """Does it start with a verb, as 视察大坝 does and 态度很差 does not?"""
+    first, tag = _tagged(phrase)[0]
+    return tag == "v" and first not in ("是", "有")
+
+
+def names_someone(passage: str) -> bool:
+    """Is there a personal name of three characters in it?"""
+    parts = _tagged(passage, guess=True)
+    pairs = (first + second for (first, _), (second, _) in pairwise(parts) if len(first) == 1)
+    guessed = (part for part, tag in parts if tag[:2] == "nr")
+    return any(len(name) == 3 and is_personal_name(name) for name in (*guessed, *pairs))
+
+
 def is_personal_name(phrase: str) -> bool:
     """A surname and a given name that do not make an ordinary word, as 方便 and 高兴 do."""
     if not _NAME.fullmatch(phrase) or phrase[-1] in "的了是也都就还们说不会":
@@ -65,6 +83,7 @@ def is_personal_name(phrase: str) -> bool:
     return len(phrase) == 3 and len(parts) == 2 and tag[0] == "n" and parts[1][1][0] not in "vdf"
 
 
+@lru_cache(maxsize=4096)
 def find_name(phrase: str) -> tuple[int, int] | None:
     """The name that a phrase ends in, without titles, except that 王女士 needs hers.
 

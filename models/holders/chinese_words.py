@@ -27,6 +27,9 @@ OPERATORS = SURE_OPERATORS | _words("""
 SOURCE_OPERATORS = _words("报道 报导 说法 介绍 透露 分析 统计 消息 披露 估计 预测 反映 看来")
 """They close a phrase that 据, 根据 or 在 opens: 据青岚日报报道, 在顾清源看来."""
 
+RECEIVING = _words("遭 遭到 遭受 受到 引发 引起 招致 获得 得到 赢得")
+"""The holder follows them, and what is judged comes before: 大坝遭到商户的反对."""
+
 TITLES = _words("""
     先生 女士 小姐 太太 大爷 大妈 阿姨 师傅 老师 教授 博士 院士 医师 医生 律师 法官 检察官 研究员
     分析师 工程师 设计师 经济学家 科学家 学家 评论家 评论员 作家 导演 演员 歌手 教练 队长 主任
@@ -54,7 +57,12 @@ BODIES = _words("""
 """)
 BODY_ENDINGS = "部局署厅院委会社党府处"
 
+TRADES = _words("股份 科技 集团 控股 证券 电子 汽车 航空 银行 基金")
+"""They end a firm's name, whatever the words before them mean."""
+
 PRONOUNS = _words("他 她 他们 她们 其")
+SOMEBODY = ("有人", "有些人", "不少人", "很多人", "许多人")
+"""Like a pronoun, they hold an opinion but have no name to be counted under."""
 AUTHOR = _words("我 我们 你 你们 您 咱 咱们 本人 个人 笔者 自己 大家 小编 俺 楼主")
 
 ADVERBS = _words("""
@@ -64,11 +72,11 @@ ADVERBS = _words("""
     高度 低调 坦率 如此 这样 这么 对此 因此 笑 着 笑着 苦笑 地 无奈 激动 兴奋 高兴 气愤 愤怒 自豪
     乐观 当场 正式 们 所 反 大多 多 相当 十分 非常 很 一度 昨 今 日 月 号 前 昨天 今天 昨日 今日
     昨晚 今晚 日前 近日 此前 先前 之前 早前 稍早 当天 当日 上午 下午 当地 当地时间 晚间 中午 最近
-    近期 当时 事后 会后 赛后 去年 今年 上周 本周 周一 周二 周三 周四 周五 周六 周日 ( )
+    近期 当时 事后 会后 赛后 去年 今年 上周 本周 周一 周二 周三 周四 周五 周六 周日 的话 ( )
 """)
 """They may stand between a holder and its operator."""
 
-PREPOSITIONS = _words("面对 在 于 向 对 跟 就 针对 通过 透过 经由 以 给 替 从")
+PREPOSITIONS = _words("面对 在 于 向 对 跟 就 针对 通过 透过 经由 以 给 替 从 请")
 CIRCUMSTANCES = PREPOSITIONS | _words("""
     发布公告 接受 受访 出席 参加 发表 发布 发出 召开 举行 致辞 致词 视察 调研 审理 上任 调查 数据
     统计 公告

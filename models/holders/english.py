@@ -6,7 +6,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from models.holders.plain_reports import AND, DISPUTING, mark_plain_reports
+from models.holders.plain_reports import (
+    AND,
+    BY,
+    HOLDER_ODDS,
+    OPERATOR_ODDS,
+    RULED_VERBS,
+    complete_names,
+    mark_passive_agents,
+    mark_plain_reports,
+)
 from models.holders.report import Report
 from models.holders.tagger import Floats, Tag, Tagger, sentence_tokens
 from models.text.sentences import Flags
@@ -20,10 +29,8 @@ _OPERATOR_ELSEWHERE = 0.33
 # From which a name before it is a holder, whatever the tagger says.
 _PLAIN_OPERATOR = 0.6
 
-# Log odds.
 _PART_OF_HOLDER = -1.2
-_HOLDER = -0.4
-_OPERATOR = -1.5
+"""Log odds."""
 
 _AUTHOR_OR_READER = """i we you me us i'm i've i'd i'll we're we've we'd we'll you're you've you'd
     you'll"""
@@ -46,7 +53,7 @@ class EnglishHolders:
         """In order. `english` says which sentences to read."""
         words = self._tagger.words.find(tokens.hashes)
         shares = self._shares.take(words)
-        shares[DISPUTING.find(tokens.hashes) > 0] = 1
+        shares[RULED_VERBS.find(tokens.hashes) > 0] = 1
         sentences = self._worth_tagging(tokens, english, words, shares)
         if not len(sentences):
             return []
@@ -54,6 +61,8 @@ class EnglishHolders:
         tags = self._tagger.tag(tokens, chosen, bounds)
         tags[tokens.kinds[chosen] != Kind.LETTER.value, Tag.OPERATOR] -= 2
         mark_plain_reports(tokens, chosen, bounds, shares[chosen] >= _PLAIN_OPERATOR, tags)
+        mark_passive_agents(tokens, chosen, bounds, tags)
+        complete_names(tokens, chosen, bounds, tags)
         places, is_and = owners(bounds), AND.find(tokens.hashes[chosen]) > 0
 
         best: dict[int, tuple[float, int, int]] = {}
@@ -95,9 +104,9 @@ class EnglishHolders:
         likely = shares[operators] >= _OPERATOR_ELSEWHERE
         opens = operators == tokens.sentence_bounds[sentences]
         likely &= opens | (_NOT_BEFORE_OPERATOR.find(tokens.hashes[operators - 1]) == 0)
-        quoting = tokens.spellings[
-            tokens.spelling_bounds[np.minimum(operators + 1, len(tokens) - 1)]
-        ]
+        following = np.minimum(operators + 1, len(tokens) - 1)
+        likely |= (shares[operators] == 1) & (BY.find(tokens.hashes[following]) > 0)
+        quoting = tokens.spellings[tokens.spelling_bounds[following]]
         likely |= (quoting == ord('"')) & (tokens.kinds[operators] == Kind.MARK.value)  # Wu: "…"
         return np.unique(sentences[english[sentences] & (likely | in_news[texts])])
 
@@ -120,7 +129,7 @@ def _holder_runs(
     lasts -= ~readable[lasts] & (firsts < lasts)
     author = _NO_HOLDERS.find(tokens.hashes[chosen[lasts]]) > 0
     author &= (firsts == lasts) | ~tokens.capitalised[chosen[lasts]]
-    kept = (peaks > _HOLDER) & readable[firsts] & ~author
+    kept = (peaks > HOLDER_ODDS) & readable[firsts] & ~author
     runs = firsts[kept].tolist(), (lasts[kept] + 1).tolist(), peaks[kept].tolist()
     return list(zip(*runs, strict=True))
 
@@ -136,7 +145,7 @@ def _operator_of(first: int, stop: int, opening: int, closing: int, tags: Floats
     if not side:
         return None
     nearest = int(np.minimum(odds, 0).argmax())
-    return side[nearest] if odds[nearest] > _OPERATOR else None
+    return side[nearest] if odds[nearest] > OPERATOR_ODDS else None
 
 
 def _operator_ends(tokens: Tokens, operators: Indices) -> list[int]:

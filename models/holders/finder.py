@@ -21,6 +21,8 @@ from models.text.tokens import Tokens, owners
 SHIPPED = Path(__file__).with_name("holders.npz")
 
 _QUOTATION_END = re.compile("[,.!?，。！？](?:[\"”」]|'') ?$")
+_IDIOM = re.compile(r"that(?: being)? said,|it (?:is|was|has been) (?:said|\w+ed).", re.I)
+"""These look like reports, but nobody speaks."""
 
 
 class HolderFinder:
@@ -70,8 +72,7 @@ def _attribute(
     references = References(text, sentences, first_sentence)
     found: dict[int, list[Attribution]] = {}
     for number, group in groupby(reports, lambda report: report.sentence - first_sentence):
-        together = list(group)
-        found[number] = []
+        together = [report for report in group if not _is_idiom(text, report)]
         for place, report in enumerate(together):
             written = text[report.start : report.end]
             operator = text[report.operator_start : report.operator_end]
@@ -80,9 +81,13 @@ def _attribute(
             other = counted if counted != written else None
             holder = Holder(written, report.start, report.end, operator, other)
             stretches = _stretches(text, together, place, sentences[number])
-            found[number].append(Attribution(holder, stretches, counted, role))
+            found.setdefault(number, []).append(Attribution(holder, stretches, counted, role))
     carry(text, sentences, found)
     return found
+
+
+def _is_idiom(text: str, report: Report) -> bool:
+    return bool(_IDIOM.fullmatch(text, report.start, report.operator_end + 1))
 
 
 def _stretches(text: str, reports: list[Report], place: int, sentence: Span) -> list[Span]:
@@ -95,13 +100,10 @@ def _stretches(text: str, reports: list[Report], place: int, sentence: Span) -> 
     )
     stretches = [(report.operator_start, max(next(following, sentence[1]), report.operator_end))]
     first_outer = not report.nested and all(other.nested for other in reports[:place])
-    after_quotation = _QUOTATION_END.search(text, sentence[0], _opening(report))
-    if (
-        (report.follows_content or after_quotation)
-        and first_outer
-        and _opening(report) > sentence[0]
-    ):
-        stretches.insert(0, (sentence[0], _opening(report)))
+    opening = _opening(report)
+    after_quotation = _QUOTATION_END.search(text, max(sentence[0], opening - 5), opening)
+    if (report.follows_content or after_quotation) and first_outer and opening > sentence[0]:
+        stretches.insert(0, (sentence[0], opening))
     return stretches
 
 

@@ -41,15 +41,17 @@ _DETERMINERS = frozenset(_LEADING.split())
 _LINKS = frozenset(["of", "at", "from", "for", "in", "on", "with", "to", "and", "by", "the"])
 _TRAILING = _LINKS | {"who", "which", "that", "also", "actually", "even", "has", "have", "had"}
 _BODY_WORDS = """
-    inc corp co ltd company group bank university college institute center centre department
-    ministry office agency council committee commission association union party house news times
-    post journal press police government court board foundation society senate congress
+    inc corp co ltd plc llc company group bank university college institute center centre dept
+    department ministry office agency council committee commission association union party house
+    news times post journal press police government court board foundation society senate congress
     organization organisation administration campaign service authority motors airlines research
     fund bureau staff management poll study report hotel city state states national today monday
     tuesday wednesday thursday friday saturday sunday
 """
 _BODIES = frozenset(_BODY_WORDS.split())
-_PARTICLES = frozenset(["de", "van", "von", "der", "da", "di", "bin", "al", "la", "le"])
+PARTICLES = frozenset(["de", "van", "von", "der", "da", "di", "bin", "al", "la", "le"])
+_LEGAL_FORMS = frozenset(["inc", "corp", "ltd", "plc", "llc"])
+_INITIAL = re.compile(r"[A-Z]\.?")
 _ASIDE = re.compile(r"[,(:;\n]| [-–—]|['’]s?$|\s(?:who|which|that)\s")
 
 
@@ -83,7 +85,12 @@ def tidy(holder: str) -> Name | None:
         return None
     if person := _person(words):
         first, stop = person
-        return Name(_one_case(words[first:stop]), True, " ".join(words[:first]))
+        name = words[first:stop]
+        if len(name) == 3 and _INITIAL.fullmatch(name[1]) and not _INITIAL.fullmatch(name[0]):
+            del name[1]
+        return Name(_one_case(name), True, " ".join(words[:first]))
+    if len(words) > 1 and words[-1].lower().rstrip(".") in _LEGAL_FORMS:
+        del words[-1]
     return Name(_one_case(_shortened(words)), False)
 
 
@@ -106,7 +113,7 @@ def _is_pronoun(word: str) -> bool:
 
 def _tidy_chinese(holder: str) -> Name | None:
     folded = fold(holder)
-    if folded in _PRONOUNS:
+    if folded in _PRONOUNS or folded.endswith(chinese_words.SOMEBODY):
         return None
     simplified = _HAN.sub(lambda run: folded[run.start() : run.end()], holder)
     if name := find_name(folded):
@@ -136,7 +143,7 @@ def _person(words: list[str]) -> tuple[int, int] | None:
 
 def _is_name_word(word: str) -> bool:
     possessive = word.endswith(("'s", "’s"))
-    return (word[0].isupper() or word in _PARTICLES) and not (is_title(word) or possessive)
+    return (word[0].isupper() or word in PARTICLES) and not (is_title(word) or possessive)
 
 
 def _is_body(words: list[str]) -> bool:
@@ -155,11 +162,7 @@ def _shortened(words: list[str]) -> list[str]:
 def _one_case(words: list[str]) -> str:
     shouted = all(word.isupper() and word.isalpha() for word in words) and len(" ".join(words)) > 5
     return " ".join(
-        word.title()
-        if shouted
-        else word
-        if place and word in _LINKS | _PARTICLES
-        else _raised(word)
+        word.title() if shouted else word if place and word in _LINKS | PARTICLES else _raised(word)
         for place, word in enumerate(words)
     )
 

@@ -2,10 +2,11 @@
 
 import re
 from collections import defaultdict
-from functools import cached_property
+from functools import cached_property, lru_cache
 
-from models.holders.chinese_names import find_name
-from models.holders.names import Name, has_han, is_title, tidy
+from models.holders.apposition import NEXT_WORD, WORD, with_apposition
+from models.holders.chinese_names import find_name, names_someone
+from models.holders.names import PARTICLES, Name, has_han, is_title, tidy
 from models.holders.report import Report
 from models.text.fold import fold
 
@@ -18,11 +19,10 @@ _SINGULAR = {
 _GENDERED = re.compile(
     r"(?P<m>\b(?:Mr|Sir|Lord)\b|先生)|(?P<f>\b(?:Mr?s|Miss|Lady)\b|女士|小姐|太太)"
 )
-_WORD = r"[A-Z][^\W\d_]+(?:[-'’][A-Z][^\W\d_]+)?"
 _HONORIFIC = r"(?:Mrs?|Ms|Dr|Prof|Sen|Rep|Gov)\. "
 # Looking ahead for a capital halves the cost of searching a whole article.
-_RUN = re.compile(rf"(?=[A-Z])(?:{_HONORIFIC})?{_WORD}(?: (?:[A-Z]\. )?{_WORD})+")
-_BEFORE_RELATIVE = re.compile(rf"((?:{_WORD}\.? )*{_WORD}),? $")
+_RUN = re.compile(rf"(?=[A-Z])(?:{_HONORIFIC})?{WORD}{NEXT_WORD}+")
+_BEFORE_RELATIVE = re.compile(rf"((?:{WORD}\.? )*{WORD}),? $")
 _OPENERS = """
     The A An But And In On At If As When While After Before For With Yet So Then Now Even Like
     Yesterday Today Monday Tuesday Wednesday Thursday Friday Saturday Sunday Although Though
@@ -40,6 +40,7 @@ class References:
         self._text, self._sentences, self._first_sentence = text, sentences, first_sentence
         self._speakers: dict[int, list[Name | None]] = defaultdict(list)
         self._genders: dict[str, str] = {}
+        self._roles: dict[str, str] = {}
         self._chinese_names: dict[str, set[str]] = defaultdict(set)
 
     def name(self, report: Report) -> Name | None:
@@ -48,7 +49,7 @@ class References:
         word = fold(written)
         if word in _SINGULAR:
             name = self._antecedent(sentence, _SINGULAR[word])
-        elif word == "who":
+        elif written == "who":
             before = _BEFORE_RELATIVE.search(self._text[max(report.start - 60, 0) : report.start])
             name = self._in_full(tidy(before[1])) if before else None
         elif report.role:
@@ -56,8 +57,10 @@ class References:
             name = name and Name(name.text, True, report.role)
         else:
             name = self._in_full(tidy(written))
+            name = name and with_apposition(self._text, report, name)
         if name and name.personal:
             self._remember(name, written)
+            name = Name(name.text, True, self._roles.get(name.text, name.role))
         self._speakers[sentence].append(name)
         return name
 
@@ -73,17 +76,22 @@ class References:
     def _remember(self, name: Name, written: str) -> None:
         if gendered := _GENDERED.search(written):
             self._genders[name.text] = str(gendered.lastgroup)
-        if not name.text.isascii() and not _TITLED_SURNAME.fullmatch(name.text):
-            self._chinese_names[name.text[0]].add(name.text)
+        if name.role and not is_title(name.role):
+            self._roles[name.text] = name.role
+        if has_han(name.text) and not _TITLED_SURNAME.fullmatch(name.text):
+            surname = name.text.rpartition("·")[2] if "·" in name.text else name.text[0]
+            self._chinese_names[surname].add(name.text)
 
     def _in_full(self, name: Name | None) -> Name | None:
         """ "Wu" is "Ana Wu", and 吴教授 is 吴安娜, if the text has no other person of that name."""
-        if name is None or " " in name.text:
+        if name is None or (" " in name.text and name.text.split()[0].lower() not in PARTICLES):
             return name
         if titled := _TITLED_SURNAME.fullmatch(name.text):
             known = self._chinese_names[titled[1]] if name.personal else set()
+        elif has_han(name.text):
+            known = self._chinese_names[name.text]
         else:
-            known = self._full_names.get(name.text, set())
+            known = self._full_names.get(_surname(name.text), set())
         return Name(next(iter(known)), True, name.role) if len(known) == 1 else name
 
     @cached_property
@@ -91,11 +99,8 @@ class References:
         """By surname. "Ana Wu" stands for "Ana M. Wu" and "Acme's Ana Wu" too."""
         names = defaultdict(set)
         for run in set(_RUN.findall(self._text)):
-            given, surname = [word for word in run.split() if len(word) > 2 or word.isalpha()][-2:]
-            if given not in _NOT_GIVEN_NAMES and not is_title(given):
-                name = tidy(f"{given} {surname}")
-                if name and name.personal:
-                    names[name.text.rpartition(" ")[2]].add(name.text)
+            if name := _full_name(run):
+                names[_surname(name)].add(name)
         return names
 
     def _antecedent(self, sentence: int, gender: str) -> Name | None:
@@ -126,4 +131,25 @@ class References:
             return []
         found = (find_name(opening[:stop]) for stop in range(len(opening), 2, -1))
         span = next((span for span in found if span and span[1] - span[0] == 3), None)
-        return [Name(opening[span[0] : span[1]], True)] if span else []
+        if not span:
+            return []
+        alone = not names_someone(fold(text[span[1] :]))
+        return [Name(opening[span[0] : span[1]], True) if alone else None]
+
+
+@lru_cache(maxsize=4096)
+def _full_name(run: str) -> str | None:
+    """The given name and surname that a run of capitalised words ends in."""
+    *before, surname = [word for word in run.split() if len(word) > 2 or word.isalpha()]
+    while before[-1] in PARTICLES:
+        surname = f"{before.pop()} {surname}"
+    given = before[-1]
+    only_surname = " " in surname and given.lower() in PARTICLES  # "Van der Berg"
+    if given in _NOT_GIVEN_NAMES or is_title(given) or only_surname:
+        return None
+    name = tidy(f"{given} {surname}")
+    return name.text if name and name.personal else None
+
+
+def _surname(name: str) -> str:
+    return name.rpartition(" ")[2].replace("’", "'")

@@ -46,14 +46,19 @@ class Roster:
         return name, self._weight_of_body(key(role) or spelling)
 
     def _weight_of_body(self, role: str) -> float:
-        """The longest listed name that opens the role; in English a title must be all the rest."""
+        """The longest listed name that opens the role; in English, titles must be all the rest."""
         if role.isascii():
-            body, _, title = role.rpartition(" ")
-            openings = [body] if is_title(title) else []
+            words = role.replace("'s ", " ").split()
+            cuts = range(len(words) - 1, 0, -1)
+            openings = [" ".join(words[:cut]) for cut in cuts if all(map(_is_post, words[cut:]))]
         else:
             openings = [role[:length] for length in range(len(role), 1, -1)]
         listed = next(filter(None, map(self._names.get, openings)), "")
         return self._weights.get(listed, 1.0)
+
+
+def _is_post(word: str) -> bool:
+    return is_title(word) and word not in ("customer", "reviewer")
 
 
 def _tidy_key(spelling: str) -> str:

@@ -6,8 +6,10 @@ from hypothesis import strategies as st
 
 from models.holders.attribution import main_speaker, named_holders, speaker_at
 from models.holders.finder import HolderFinder
+from models.holders.roster import Roster
 from models.text.language import languages
 from models.text.tokens import tokenise
+from models.topic import Topic
 
 FINDER = HolderFinder.load()
 
@@ -41,6 +43,25 @@ def speaker(text, word):
         ("Critics criticised the dam.", "Critics", "criticised"),
         ("Bo Lin denies the dam is safe.", "Bo Lin", "denies"),
         ("Residents fear the dam will fail.", "Residents", "fear"),
+        ("The mayor, Jane Doe, said the dam is unsafe.", "Jane Doe", "said"),
+        ("Jane Doe, the mayor, said the dam is unsafe.", "Jane Doe", "said"),
+        ('"It is unsafe," said a spokesman, Tom Reyes.', "Tom Reyes", "said"),
+        ("According to police, Tom Reyes, 54, fled.", "Police", "According to"),
+        ("The dam was criticised by Jane Doe.", "Jane Doe", "criticised"),
+        (
+            "One resident, Maria de la Cruz, called the dam a disgrace.",
+            "Maria de la Cruz",
+            "called",
+        ),
+        ("A spokesman for the mayor, Jane Doe, said it is bad.", "Spokesman for the Mayor", "said"),
+        ("多家银行表示利率不会变。", "银行", "表示"),
+        ("WHO said the vaccine is safe.", "WHO", "said"),
+        ("市長王明華（左）表示，大壩很危險。", "王明華", "表示"),
+        ("世界卫生组织（WHO）表示，疫苗很安全。", "世界卫生组织", "表示"),
+        ("王明华昨天视察大坝，并表示工程质量很差。", "王明华", "表示"),
+        ("大壩遭到商戶的強烈反對。", "商戶", "反對"),
+        ("起飞股份：今年的利润将大幅增长", "起飞股份", "："),
+        ("有人认为大坝很危险。", None, "认为"),
         ("市交通局局长周启航昨天在记者会上表示，线路很好。", "周启航", "表示"),
         ("「我們不會退讓。」工會理事長許文豪說。", "許文豪", "說"),
         ("不少網友紛紛質疑這項計畫。", "網友", "質疑"),
@@ -63,7 +84,15 @@ def test_holder_and_operator(text, name, operator):
         "My wife tried the soup and the waiter brought bread.",
         "The parcel holds two cables and a manual.",
         "我认为这家店很好，总的来说值得推荐。",
+        "That said, the kettle is great.",
+        "It is said that the dam is unsafe.",
+        "We were welcomed by Maria.",
+        "The hut must be condemned by Friday.",
         "红灯表示机器过热。",
+        "红灯亮了，表示机器过热。",
+        "店员态度很差，表示这家店不行。",
+        "没有人认为大坝很安全。",
+        "請店員介紹餐點。",
         "湯頭：偏鹹的紅燒，味精加得太多",
         "Le maire a dit que le projet est mauvais, said personne.",
     ],
@@ -162,6 +191,15 @@ def test_a_long_quotation_keeps_its_speaker(shape):
         ("Ana Wu chairs the council. It is unsafe, Ms Wu said.", ["Ana Wu"]),
         ("Ana Wu and Bo Wu run the firm. It is unsafe, Wu said.", ["Wu"]),
         ("教授孟繁舟认为房价太高。他还指出，风险很大。", ["孟繁舟", "孟繁舟"]),
+        ("A spokesman, Tom Reyes, said it is safe. He added that it is new.", ["Tom Reyes"] * 2),
+        ("Jane M. Doe said it is unsafe. Doe said it is ugly.", ["Jane Doe"] * 2),
+        ("Sean O'Brien said it is unsafe. O’Brien said it is ugly.", ["Sean O'Brien"] * 2),
+        ("Jan van der Berg said so. Van der Berg said it is ugly.", ["Jan van der Berg"] * 2),
+        ("Acme Inc. said it is safe. Acme said it is cheap.", ["Acme"] * 2),
+        ("约翰·史密斯表示，大坝很危险。史密斯还说，必须重建。", ["约翰·史密斯"] * 2),
+        ("王明华视察了大坝。他表示大坝很危险。", ["王明华"]),
+        ("王明华会见了李文静。她表示大坝很危险。", [None]),
+        ("王明华引述李文静的话说，大坝很危险。", ["王明华", "李文静"]),
         ("鄭凱文表示反對。鄭教授強調，風險很大。", ["鄭凱文", "鄭凱文"]),
     ],
 )
@@ -169,7 +207,32 @@ def test_who_is_meant_is_given_only_where_it_is_safe(text, expected):
     assert names(text) == expected
 
 
-WORDS = "Ana Wu|she|who|said|According to|it is bad|Dr.|王小明|教授|他|表示|说|据|报道|在|的"
+@pytest.mark.parametrize(
+    ("text", "word"),
+    [("The ugly dam was condemned by Jane Doe.", "ugly"), ("危险的大坝遭到商户的反对。", "危险")],
+)
+def test_what_is_judged_may_come_before_a_passive(text, word):
+    assert speaker(text, word)
+
+
+@pytest.mark.parametrize(
+    "opening",
+    [
+        "Acme spokesman Tom Ek said it is safe.",
+        "Tom Ek, an Acme spokesman, said it is safe.",
+        '"It is safe," said Tom Ek, a spokesman for Acme.',
+        "Acme's chief executive, Tom Ek, said it is safe.",
+    ],
+)
+def test_a_speaker_has_their_bodys_weight_throughout(opening):
+    roster = Roster(Topic("dam", holders={"Acme": 0.5}))
+    found = attributions(f"{opening} Mr Ek said it is cheap.")
+    assert [roster.look_up(one.name, one.role) for one in found] == [("Tom Ek", 0.5)] * 2
+
+
+WORDS = (
+    "Ana Wu|she|who|said|According to|it is bad|Dr.|王小明|教授|他|表示|说|据|报道|在|的|遭到|)|de"
+)
 PIECES = st.sampled_from([*'"“”「」,.。，:：\n😀\u200b(', *WORDS.split("|"), "<b>", "&amp;"])
 TEXTS = st.builds(str.join, st.sampled_from(["", " "]), st.lists(PIECES, max_size=20))
 

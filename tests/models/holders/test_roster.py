@@ -56,6 +56,8 @@ ROSTER = Roster(
         ("Tom Ek", "Acme spokesman", ("Tom Ek", 0.5)),
         ("Acme Critics", "", ("Acme Critics", 1)),
         ("Tom Ek", "Acme critic", ("Tom Ek", 1)),
+        ("Tom Ek", "Acme customer", ("Tom Ek", 1)),
+        ("Tom Ek", "Acme's Chief Executive", ("Tom Ek", 0.5)),
         (None, "", (None, 1)),
     ],
 )
