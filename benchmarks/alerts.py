@@ -18,9 +18,8 @@ import numpy as np
 from river.drift import ADWIN
 
 from models.analyser import Analyser
-from models.topic import Topic
+from models.topic import Sensitivity, Topic
 from monitor.alerts.backtest import Backtest
-from monitor.alerts.detectors.finding import Sensitivity
 from monitor.alerts.detectors.suite import Suite, gloom, outcomes
 from monitor.events import Arrival, Place
 from monitor.store.clock import DAY, to_datetime

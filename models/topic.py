@@ -7,6 +7,8 @@ import msgspec
 ALL = "all"
 """The built-in topic, in which every document counts."""
 
+Sensitivity = Literal["low", "normal", "high"]
+
 
 class Topic(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
     """One `[[topics]]` table of a topics file."""
@@ -29,7 +31,7 @@ class Topic(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
     aliases: dict[str, list[str]] = {}
     """Other spellings, by the name under which a holder is counted."""
 
-    sensitivity: Literal["low", "normal", "high"] = "normal"
+    sensitivity: Sensitivity = "normal"
     alert_on_match: bool = False
     """Raises an alert for every mention."""
     notify: list[str] | None = None

@@ -6,14 +6,14 @@ import tomllib
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 from urllib.parse import urlsplit
 
 import msgspec
 
 from models.decoding import read_text
 from models.errors import InputError
-from models.topic import ALL, Topic
+from models.topic import ALL, Sensitivity, Topic
 
 MAX_FILE_BYTES = 10_000_000
 MAX_TOPICS = 10_000
@@ -205,7 +205,7 @@ def _minutes(value: object) -> float:
 
 
 def _sensitivity(value: object) -> object:
-    if value not in ("low", "normal", "high"):
+    if value not in get_args(Sensitivity):
         raise InputError('expected "low", "normal" or "high"')
     return value
 

@@ -1,12 +1,8 @@
 """What a detector reports, before it is given names and quotations."""
 
-from typing import Literal
-
 import msgspec
 
 from monitor.alerts.alert import Direction, Figures, Kind, Resolution
-
-Sensitivity = Literal["low", "normal", "high"]
 
 
 class Finding(msgspec.Struct, frozen=True):

@@ -17,8 +17,9 @@ from collections.abc import Iterable
 
 import msgspec
 
+from models.topic import Sensitivity
 from monitor.alerts.detectors.contrast import SMALLEST_EFFECT, Tally, effect
-from monitor.alerts.detectors.finding import Finding, Sensitivity
+from monitor.alerts.detectors.finding import Finding
 from monitor.alerts.detectors.polarity import SETTLES_AFTER
 from monitor.store.clock import DAY
 

@@ -21,9 +21,10 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from models.topic import Sensitivity
 from monitor.alerts.alert import Resolution
 from monitor.alerts.detectors.contrast import SMALLEST_EFFECT, Tally, effect
-from monitor.alerts.detectors.finding import Finding, Sensitivity
+from monitor.alerts.detectors.finding import Finding
 from monitor.alerts.detectors.rhythm import Rhythm
 from monitor.store.clock import DAY
 

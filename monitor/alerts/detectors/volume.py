@@ -15,8 +15,9 @@ from collections.abc import Iterable
 
 import msgspec
 
+from models.topic import Sensitivity
 from monitor.alerts.alert import Figures
-from monitor.alerts.detectors.finding import Finding, Sensitivity
+from monitor.alerts.detectors.finding import Finding
 from monitor.store.clock import DAY, HOUR
 
 _FACTORS = {"low": 5.0, "normal": 3.0, "high": 2.0}
