@@ -63,7 +63,7 @@ class DefaultMethod:
         def toward(focus: Focus) -> WordScores:
             aimed = topic_inputs(batch, inputs, focus, model.vocabulary)
             found = _strong_words(batch, focus.sentences, aimed, model.read(aimed)[0])
-            return listed.toward(focus, found) if listed else found
+            return listed.toward(focus, found, aimed, model) if listed else found
 
         return Scores(words, stars, toward)
 
@@ -75,7 +75,7 @@ def model_files(model: Path | None) -> dict[str, Path]:
         return shipped
     own = {name: path for name in LANGUAGES if (path := model_file(model, name)).exists()}
     if not own:
-        raise InputError(f"{model} holds no model: --model takes a folder from `windvane train`")
+        raise InputError(f"{model} holds no model: give a folder written by `windvane train`")
     return shipped | own
 
 

@@ -5,12 +5,17 @@ from collections.abc import Mapping
 import numpy as np
 
 from models.batch import Batch
+from models.default.inputs import Inputs, Level
+from models.default.model import Model
 from models.focus import Focus
 from models.lexicon import WordFinder
 from models.method import WordScores
 from models.subjectivity import Floats
 from models.text.sentences import Flags
-from models.text.words import Indices, bounds_of
+from models.text.tokens import owners
+from models.text.words import Indices, bounds_of, hash_words
+
+_STAND_INS = {"en": ["bad", "good"], "zh": ["差", "好"]}
 
 
 class Overrides:
@@ -39,14 +44,36 @@ class ListedWords:
         change = self._document_sums(changed) - self._document_sums(words)
         return changed, (stars + change / np.maximum(np.diff(self._batch.bounds), 1)).clip(1, 5)
 
-    def toward(self, focus: Focus, words: WordScores) -> WordScores:
-        """A word in the topic's own name says nothing of the topic."""
+    def toward(self, focus: Focus, words: WordScores, aimed: Inputs, model: Model) -> WordScores:
+        """A word in the topic's own name says nothing of the topic, nor does one about a rival."""
         batch, listed = self._batch, self._words.within(focus.sentences)
         tokens = batch.tokens_of(focus.sentences)
-        marked = np.flatnonzero(focus.mentions)
-        passages = np.searchsorted(bounds_of(batch.lengths[focus.sentences]), marked, "right") - 1
-        starts, ends = batch.tokens.starts[tokens[marked]], batch.tokens.ends[tokens[marked]]
-        return _replaced(words, listed.take(~_overlap(listed, passages, starts, ends)))
+        passages = owners(bounds_of(batch.lengths[focus.sentences]))
+        starts, ends, marked = (
+            batch.tokens.starts[tokens],
+            batch.tokens.ends[tokens],
+            focus.mentions,
+        )
+        listed = listed.take(~_overlap(listed, passages[marked], starts[marked], ends[marked]))
+
+        firsts = np.searchsorted(
+            passages << 32 | ends, listed.passages << 32 | listed.starts, "right"
+        )
+        clauses = owners(aimed.unit_bounds(Level.CLAUSE))
+        apart = np.isin(listed.passages, passages[marked]) & ~np.isin(
+            clauses[firsts], clauses[marked]
+        )
+        if apart.any():
+            foreign = apart & ~self._bear_on_topic(listed.scores, firsts, aimed, model)
+            listed = listed._replace(scores=listed.scores * ~foreign)
+        return _replaced(words, listed)
+
+    def _bear_on_topic(self, scores: Floats, tokens: Indices, aimed: Inputs, model: Model) -> Flags:
+        """Whether the network would count "good" or "bad" in each word's place."""
+        stand_ins = model.vocabulary.find(hash_words(_STAND_INS[self._batch.language]))
+        rows, negated = aimed.rows.copy(), aimed.styles[tokens] & 1
+        rows[tokens] = stand_ins[(scores > 0) ^ negated]
+        return model.read(aimed._replace(rows=rows))[0][tokens] * scores > 0
 
     def _document_sums(self, words: WordScores) -> Floats:
         documents = self._batch.text_of[words.passages] // 2

@@ -42,6 +42,25 @@ def test_overrides_reach_stars_and_topics_but_not_a_topics_own_name(overridden, 
     assert (amp.opinions[0].polarity, label.opinions[0].polarity) == ("positive", "neutral")
 
 
+@pytest.mark.parametrize(
+    ("text", "praised", "damned"),
+    [
+        ("Corvid is sick, but Wren is awful.", "Corvid", "Wren"),
+        ("晨光很坑爹，而长风很糟糕。", "晨光", "长风"),
+    ],
+)
+def test_a_listed_word_counts_only_toward_its_own_topic(overridden, text, praised, damned):
+    topics = Matcher([Topic(name, concepts=[name]) for name in (praised, damned)])
+    [analysis] = overridden.analyse([Document(text)], topics)
+    assert [opinion.polarity for opinion in analysis.opinions] == ["positive", "negative"]
+
+
+def test_a_listed_word_in_a_later_clause_still_counts(overridden):
+    document = Document("I tried the Corvid amp last night, and it is sick.")
+    [analysis] = overridden.analyse([document], Matcher([Topic("Corvid", concepts=["Corvid"])]))
+    assert analysis.opinions[0].score > 1.5
+
+
 def test_entries_match_whole_words_within_one_sentence():
     found = WordFinder(["no table", "able", "好用"]).find(
         tokenise(["Notable. No\nTable", "好", "用"])
