@@ -54,8 +54,12 @@ def checkout(tmp_path):
 
 
 def compose_config(checkout):
-    found = program("docker-compose", "docker")
-    compose = [found, "compose"] if Path(found).name == "docker" else [found]
+    plugin = ["docker", "compose"]
+    has_plugin = (
+        shutil.which("docker")
+        and not subprocess.run([*plugin, "version"], capture_output=True).returncode
+    )
+    compose = plugin if has_plugin else [program("docker-compose")]
     return subprocess.run(
         [*compose, "--profile", "demo", "config", "--format", "json"],
         cwd=checkout,
