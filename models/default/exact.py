@@ -44,20 +44,25 @@ class Dense:
         return outputs.clip(0, CEILING, out=outputs).astype(np.int16)
 
 
-def run_maxima(rows: Activations, bounds: Indices) -> Activations:
-    """The maximum of each column over each run of rows. No run is empty.
+def pool_runs(rows: Activations, bounds: Indices) -> tuple[Activations, Activations]:
+    """The maximum and the sum of each column over each run, of 1 to 31 rows: a sum fits 16 bits.
 
     It takes the runs' first rows, then their second rows, and so on, which for short runs is
     several times as fast as `np.maximum.reduceat`.
 
-    >>> run_maxima(np.array([[1, 5], [3, 2], [0, 1]], np.int16), np.array([0, 2, 3])).tolist()
-    [[3, 5], [0, 1]]
+    >>> rows = np.array([[1, 5], [3, 2], [0, 1]], np.int16)
+    >>> [pooled.tolist() for pooled in pool_runs(rows, np.array([0, 2, 3]))]
+    [[[3, 5], [0, 1]], [[4, 7], [0, 1]]]
     """
     lengths = np.diff(bounds)
     order = np.argsort(-lengths)
     starts = bounds[order]
     maxima = rows.take(starts, axis=0)
+    sums = maxima.copy()
     still_going = len(lengths) - np.cumsum(np.bincount(lengths))
     for step, count in enumerate(still_going[1:-1].tolist(), 1):
-        np.maximum(maxima[:count], rows.take(starts[:count] + step, axis=0), out=maxima[:count])
-    return maxima.take(np.argsort(order), axis=0)
+        following = rows.take(starts[:count] + step, axis=0)
+        np.maximum(maxima[:count], following, out=maxima[:count])
+        sums[:count] += following
+    back = np.argsort(order)
+    return maxima.take(back, axis=0), sums.take(back, axis=0)

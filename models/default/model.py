@@ -2,16 +2,18 @@
 
 from pathlib import Path
 
+import numpy as np
+
 from models.arrays import Arrays, unpack_words
 from models.batch import Batch
 from models.default.inputs import Inputs
 from models.default.network import Network
-from models.default.svr import Svr
+from models.default.svr import Svr, features
 from models.subjectivity import Floats
 from models.text.vocabulary import Vocabulary
 from models.text.words import Indices
 
-FORMAT = 1
+FORMAT = 2
 
 
 def model_file(folder: Path, language: str) -> Path:
@@ -22,7 +24,8 @@ class Model:
     def __init__(self, arrays: Arrays) -> None:
         self.vocabulary = Vocabulary(unpack_words(arrays["vocabulary"]))
         self.network = Network(arrays)
-        self._svr = Svr(arrays["svr"], float(arrays["svr_scale"]))
+        self._svr = Svr(arrays, "svr")
+        self._correction = Svr(arrays, "correction") if "correction" in arrays else None
         self._blend = arrays["blend"]
         self._adjustments = arrays["adjustments"]
 
@@ -34,9 +37,19 @@ class Model:
         return scores, stars
 
     def stars(self, batch: Batch, network_stars: Floats) -> Floats:
-        network_share, bias = self._blend
-        blended: Floats = network_share * network_stars + self._svr.predict(batch) + bias
-        return blended.clip(1, 5)
+        found = features(batch)
+        terms = blend_terms(network_stars, self._svr.predict(found, len(batch)))
+        stars: Floats = (terms * self._blend).sum(axis=1)
+        if self._correction:
+            stars += self._correction.predict(found, len(batch))
+        return stars.clip(1, 5)
+
+
+def blend_terms(network_stars: Floats, svr_stars: Floats) -> Floats:
+    """The SVR has most say where the network is in doubt. The last column is for the bias."""
+    lean = network_stars - 3
+    square = lean * lean
+    return np.column_stack([lean, lean * square, svr_stars, svr_stars * square, np.ones(len(lean))])
 
 
 def adjustment_keys(inputs: Inputs) -> Indices:

@@ -3,23 +3,22 @@
 1. Each token's features come from the words around it in its sentence. Toward a topic, they also
    come from where the topic is mentioned, and pass through one more layer.
 2. A clause's features are the largest of its tokens'. They say how to read a score off each token.
-3. The clauses together give the stars, and a gain for each clause. A gain is positive: the rest of
-   a document can stress a word or play it down, but never turn its sign.
+3. The clauses together give the stars, and two gains for each clause: one for its blame and one for
+   its praise. The rest of a document can stress a word or play it down, but never turn its sign.
 """
 
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from models.arrays import Arrays
 from models.batch import slices
-from models.default.exact import CEILING, UNIT, Activations, Dense, Matrix, on_grid, run_maxima
-from models.default.inputs import Inputs, Level, neighbours
+from models.default.exact import CEILING, UNIT, Activations, Dense, on_grid, pool_runs
+from models.default.inputs import BLANK, Inputs, Level, neighbours
 from models.default.verdict import settled
 from models.subjectivity import Floats
 from models.text.tokens import owners
-from models.text.words import Indices
+from models.text.words import Indices, bounds_of
 
 WORD_OFFSETS = (-2, -1, 0, 1, 2)
 TOKEN_OFFSETS = (-2, 0, 2)
@@ -29,16 +28,14 @@ MAX_LOG_ATTENTION = 4
 
 _SECTION_TOKENS = 2000
 _STEP_TOKENS = 8000
-_STEP_WORDS = 1024
 
 
 class Network:
     def __init__(self, arrays: Arrays) -> None:
-        # The first layer is linear in each word's vector, so it is worked out once for each word.
         self._vectors = arrays["vectors"]
         scale = arrays["vector_scale"] * UNIT
-        self._by_word = [
-            _rounded_product(self._vectors, on_grid(weights * scale, 127))
+        self._by_offset = [
+            on_grid(weights * scale, 127)
             for weights in np.hsplit(arrays["words.weight"], len(WORD_OFFSETS))
         ]
         self._by_style = np.rint(arrays["styles"] * UNIT).astype(np.int16)
@@ -54,38 +51,52 @@ class Network:
 
     def read(self, inputs: Inputs) -> tuple[Floats, Floats]:
         """The score of each token, and the stars of each reading."""
-        sections, readings = _in_sections(inputs)
+        by_word, rows = self._first_layer(inputs.rows)
+        sections, readings = _in_sections(inputs._replace(rows=rows))
         lengths = np.diff(sections.bounds)
         scores, stars = np.zeros(len(inputs.rows)), np.zeros(len(lengths))
         for part in slices(lengths, _STEP_TOKENS):
             tokens = slice(sections.bounds[part.start], sections.bounds[part.stop])
-            scores[tokens], stars[part] = self._read(sections.cut(part))
+            scores[tokens], stars[part] = self._read(sections.cut(part), by_word)
         totals = np.bincount(readings, stars * lengths, len(inputs.subjects))
         return scores, totals / np.maximum(np.diff(inputs.bounds), 1)
 
-    def _read(self, inputs: Inputs) -> tuple[Floats, Floats]:
-        tokens = self._token_features(inputs)
+    def _first_layer(self, rows: Indices) -> tuple[list[Activations], Indices]:
+        """For each offset, what each distinct word adds to a token; and the tokens' rows in those.
+
+        Tables of the whole vocabulary would take 30 MB, and be no quicker to read.
+        """
+        present = np.zeros(len(self._vectors), bool)
+        present[rows] = present[BLANK] = True
+        vectors = self._vectors[present].astype(np.float32)
+        tables = [(vectors @ weights).astype(np.int16) for weights in self._by_offset]
+        return tables, bounds_of(present.view(np.uint8)).take(rows)
+
+    def _read(self, inputs: Inputs, by_word: list[Activations]) -> tuple[Floats, Floats]:
+        tokens = self._token_features(inputs, by_word)
         clause_bounds = inputs.unit_bounds(Level.CLAUSE)
-        clauses = run_maxima(tokens, clause_bounds)
+        clauses, sums = pool_runs(tokens, clause_bounds)
         bounds = np.searchsorted(clause_bounds, inputs.bounds)
-        gains, verdicts = self._weigh(clauses, bounds)
+        bags = np.add.reduceat(sums, bounds[:-1], dtype=np.int32) / np.diff(inputs.bounds)[:, None]
+        gains, verdicts = self._weigh(clauses, bounds, bags)
 
         scorable = np.flatnonzero(inputs.scorable)
         clause_of = owners(clause_bounds)[scorable]
         readouts = self._readout.linear(clauses).take(clause_of, axis=0)
         features = tokens.take(scorable, axis=0).astype(np.float32)
-        raw = np.einsum("ij,ij->i", features, readouts) * (gains / UNIT**2)[clause_of]
+        raw = np.einsum("ij,ij->i", features, readouts)
+        raw = raw * (gains / UNIT**2).take(2 * clause_of + (raw > 0))
         scores = np.zeros(len(tokens))
         scores[scorable] = settled(raw, owners(bounds)[clause_of], np.diff(bounds), verdicts[:, 5])
 
         odds = np.exp(verdicts[:, :5])
         return scores, (odds * np.arange(1, 6)).sum(axis=1) / odds.sum(axis=1)
 
-    def _token_features(self, inputs: Inputs) -> Activations:
+    def _token_features(self, inputs: Inputs, by_word: list[Activations]) -> Activations:
         sentences = inputs.unit_bounds(Level.SENTENCE)
         features: Activations = self._by_style.take(inputs.styles, axis=0)
-        around = neighbours(inputs.rows, sentences, WORD_OFFSETS, 0)
-        for table, rows in zip(self._by_word, around, strict=True):
+        around = neighbours(inputs.rows, sentences, WORD_OFFSETS, BLANK)
+        for table, rows in zip(by_word, around, strict=True):
             features += table.take(rows, axis=0)
         if inputs.subjects.any():
             subjects = self._vectors[inputs.subjects].sum(axis=1, dtype=np.float32) @ self._subject
@@ -96,29 +107,23 @@ class Network:
             features[aimed] = self._context(_windows(features[aimed], sentences, TOKEN_OFFSETS))
         return features
 
-    def _weigh(self, clauses: Activations, bounds: Indices) -> tuple[Floats, Floats]:
-        """The gain of each clause, and for each reading the logits of five stars and of neutral."""
+    def _weigh(self, clauses: Activations, bounds: Indices, bags: Floats) -> tuple[Floats, Floats]:
+        """The gains of each clause, and each reading's logits of five stars and of neutral.
+
+        `bags` are the means of each reading's tokens.
+        """
         clauses = self._clause(_windows(clauses, bounds, CLAUSE_OFFSETS))
         attention = self._attention.linear(clauses).astype(np.float64) / UNIT
         attention = np.rint(1024 * np.exp(attention.clip(-MAX_LOG_ATTENTION, MAX_LOG_ATTENTION)))
         means = np.add.reduceat(clauses * attention, bounds[:-1])
         means /= np.add.reduceat(attention, bounds[:-1])
         maxima = np.maximum.reduceat(clauses, bounds[:-1])
-        documents = self._document(np.hstack([np.rint(means).astype(np.int16), maxima]))
+        documents = self._document(np.rint(np.hstack([means, maxima, bags])).astype(np.int16))
 
         in_context = np.hstack([clauses, np.repeat(documents, np.diff(bounds), axis=0)])
-        gains = self._gain.linear(self._gain_features(in_context))[:, 0].astype(np.float64)
+        gains = self._gain.linear(self._gain_features(in_context)).astype(np.float64)
         verdicts = self._verdict.linear(documents).astype(np.float64) / UNIT
         return np.exp(MAX_LOG_GAIN * np.tanh(gains / UNIT)), verdicts
-
-
-def _rounded_product(vectors: NDArray[np.int8], weights: Matrix) -> Activations:
-    """A few rows at a time: a process seldom gets back the memory of large temporaries."""
-    product = np.empty((len(vectors), weights.shape[1]), np.int16)
-    for start in range(0, len(vectors), _STEP_WORDS):
-        rows = slice(start, start + _STEP_WORDS)
-        product[rows] = np.rint(vectors[rows].astype(np.float32) @ weights)
-    return product
 
 
 def window_rows(count: int, bounds: Indices, offsets: Sequence[int]) -> Indices:

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from models.arrays import Arrays
 from models.batch import Batch
 from models.subjectivity import Floats
 from models.text.words import Indices, mix
@@ -57,14 +57,13 @@ def normalised(found: Features, idf: Floats, documents: int) -> Features:
 
 
 class Svr:
-    """`table` holds each feature's idf and weight side by side, as whole numbers of `scale`."""
+    """Its table holds each feature's idf and weight side by side, as whole numbers of a scale."""
 
-    def __init__(self, table: NDArray[np.int8], scale: float) -> None:
-        self._table, self._scale = table, scale
+    def __init__(self, arrays: Arrays, name: str) -> None:
+        self._table, self._scale = arrays[name], float(arrays[f"{name}_scale"])
 
-    def predict(self, batch: Batch) -> Floats:
-        """Stars, less the bias."""
-        found = features(batch)
+    def predict(self, found: Features, count: int) -> Floats:
+        """The stars of each of `count` documents, less the bias."""
         idf, weights = self._table.take(found.columns, axis=0).T
-        documents, _, values = normalised(found, idf, len(batch))
-        return np.bincount(documents, values * weights, len(batch)).astype(np.float64) * self._scale
+        documents, _, values = normalised(found, idf, count)
+        return np.bincount(documents, values * weights, count).astype(np.float64) * self._scale

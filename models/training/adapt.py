@@ -1,6 +1,6 @@
 """Fits a model to a user's own domain, with no training framework.
 
-The network stays as it is. Starred rows fit a correction to the SVR; labelled rows, and clearly
+The network stays as it is. Starred rows fit an SVR of its errors; labelled rows, and clearly
 starred ones, fit an adjustment to the score of each word. Both are shrunk toward no change, so a
 small file cannot undo what the model knows.
 """
@@ -103,11 +103,12 @@ def _adapted(
             (r.stars or 3) - (a.sp_score or 3) for r, a in zip(starred, analyses, strict=True)
         ]
         matrix = feature_matrix(starred, language, bayes)
-        idf, weights = arrays["svr"].T.astype(np.float64)
+        idf, weights = arrays.get("correction", arrays["svr"]).T.astype(np.float64)
+        weights *= arrays.get("correction_scale", 0)
         idf = np.where(idf > 0, idf, idf_of(matrix))  # the domain's own words join the features
         change, bias = fit_svr(matrix, idf, np.array(errors), np.ones(len(errors)), _SVR_COST, seed)
-        adapted |= svr_arrays(idf, weights * arrays["svr_scale"] + change)
-        adapted["blend"] = arrays["blend"] + [0, bias]
+        adapted |= svr_arrays("correction", idf, weights + change)
+        adapted["blend"] = np.polyadd(arrays["blend"], [bias])
 
     model = Model(arrays)
     maker = LessonMaker(language, model.vocabulary, bayes)
@@ -118,7 +119,10 @@ def _adapted(
 
 
 def _adjustments(model: Model, lesson: Lesson) -> Floats:
-    """Ordinal logistic regression of the labels on the readings' scores, for an offset per word."""
+    """Ordinal logistic regression of the labels on the readings' scores, for an offset per word.
+
+    A negated word takes its plain offset reversed, and one of its own besides.
+    """
     from_stars = np.where(abs(lesson.stars - 3) >= 1, np.sign(lesson.stars - 3), np.nan)
     signs = np.where(np.isnan(lesson.signs), from_stars, lesson.signs)
     labelled = np.flatnonzero(~np.isnan(signs))
@@ -129,11 +133,14 @@ def _adjustments(model: Model, lesson: Lesson) -> Floats:
 
     readings = owners(inputs.bounds)
     scores = np.bincount(readings, model.read(inputs)[0], len(signs))
-    keys, columns = np.unique(adjustment_keys(inputs)[inputs.scorable], return_inverse=True)
-    cells = (readings[inputs.scorable], columns)
-    counts = sparse.csr_array((np.ones(len(columns)), cells), shape=(len(signs), len(keys)))
+    readings, own = readings[inputs.scorable], adjustment_keys(inputs)[inputs.scorable]
+    negated = own % 2 == 1
+    keys, columns = np.unique(np.append(own, own[negated] - 1), return_inverse=True)
+    cells = (np.append(readings, readings[negated]), columns)
+    values = np.repeat([1.0, -1.0], [len(own), negated.sum()])
+    counts = sparse.csr_array((values, cells), shape=(len(signs), len(keys)))
     # A frequent word is shrunk harder, or it would carry the domain's mood into every plain fact.
-    shrinkage = _SHRINKAGE * np.sqrt(counts.sum(axis=0))
+    shrinkage = _SHRINKAGE * np.sqrt(np.bincount(columns))
     low = np.select([signs < 0, signs == 0], [-np.inf, -NEUTRAL_BAND], NEUTRAL_BAND)
     high = np.select([signs < 0, signs == 0], [-NEUTRAL_BAND, NEUTRAL_BAND], np.inf)
 
@@ -146,4 +153,5 @@ def _adjustments(model: Model, lesson: Lesson) -> Floats:
 
     start = np.zeros(len(keys))
     adjustments[keys] = optimize.minimize(loss, start, jac=True, method="L-BFGS-B").x
+    adjustments[1::2] -= adjustments[::2]
     return adjustments

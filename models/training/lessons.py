@@ -38,9 +38,14 @@ class Lesson(NamedTuple):
     stars: Floats
     signs: Floats
     scores: Floats
+    chances: Floats
+    """Of each polarity, by `models.training.teachers`; all 0 where there are none."""
 
     def take(self, readings: Indices) -> "Lesson":
         return Lesson(self.inputs.take(readings), *(labels[readings] for labels in self[1:]))
+
+    def has_three_polarities(self) -> bool:
+        return {-1, 0, 1} <= set(self.signs)
 
     @staticmethod
     def joined(parts: Sequence["Lesson"]) -> "Lesson":
@@ -57,7 +62,7 @@ def balancing_weights(labels: Floats) -> Floats:
 
 class LessonMaker:
     def __init__(self, language: str, vocabulary: Vocabulary, bayes: NaiveBayes) -> None:
-        self._language, self._vocabulary, self._bayes = language, vocabulary, bayes
+        self.language, self._vocabulary, self._bayes = language, vocabulary, bayes
 
     def lesson(self, examples: Sequence[Example], scores: Sequence[float] | None = None) -> Lesson:
         """The examples either all have a target, or none has."""
@@ -66,6 +71,7 @@ class LessonMaker:
             np.array([example.stars or np.nan for example in examples]),
             np.array([SIGNS[example.label] for example in examples]),
             np.array(scores or [np.nan] * len(examples)),
+            np.zeros((len(examples), 3)),
         )
         return lesson.take(np.flatnonzero(np.diff(lesson.inputs.bounds)))
 
@@ -75,7 +81,7 @@ class LessonMaker:
 
     def _inputs(self, examples: Sequence[Example]) -> Inputs:
         documents = [example.document() for example in examples]
-        batch = Batch(documents, self._language, self._bayes)
+        batch = Batch(documents, self.language, self._bayes)
         inputs = document_inputs(batch, self._vocabulary)
         if examples[0].target is None:
             return inputs
@@ -92,12 +98,12 @@ class LessonMaker:
         """What no corpus teaches: single words, plain facts, grammar, and topics within reviews."""
         chance = random.Random(seed)
         headlines = corpora.get("targets/finance_headlines", [])
-        book = read_words(self._language)
+        book = read_words(self.language)
         names = sorted(
             {example.target for example in headlines if example.target} | {*book["name"]}
         )
         things = book["thing"]
-        made = pattern_examples(self._language, names, 2 * _DERIVED, chance)
+        made = pattern_examples(self.language, names, 3 * _DERIVED, chance)
         words = {word: score for lexicon in lexicons[::-1] for word, score in lexicon.items()}
         reviews = list(self._short_reviews(corpora))
         aspects = list(_toward_things(reviews, things)) + corpora.get("targets/aspects", [])
@@ -125,7 +131,7 @@ class LessonMaker:
         """Short enough to hold one opinion, and with a clear sign."""
         for name, examples in corpora.items():
             for example in examples:
-                if len(example.text) > _SHORT[self._language] or example.target:
+                if len(example.text) > _SHORT[self.language] or example.target:
                     continue
                 if example.stars in (1, 5):
                     yield Example(
@@ -144,7 +150,7 @@ class LessonMaker:
 
     def _repeats(self, corpora: Corpora, chance: random.Random) -> list[Example]:
         """Saying a thing again does not change the stars that it deserves."""
-        limit = _SHORT[self._language] / 2
+        limit = _SHORT[self.language] / 2
         short = [e for rows in corpora.values() for e in rows if e.stars and len(e.text) <= limit]
         return [
             Example(chance.choice(" \n").join([row.text] * chance.randint(2, 12)), stars=row.stars)
@@ -163,14 +169,12 @@ class LessonMaker:
 
     def _pairs(self, aspects: Sequence[Example], chance: random.Random) -> Iterator[Example]:
         """Two opinions on different things in one text, labelled toward one of them."""
-        short = [
-            example for example in aspects if len(example.text) <= 0.7 * _SHORT[self._language]
-        ]
+        short = [example for example in aspects if len(example.text) <= 0.7 * _SHORT[self.language]]
         for _ in range(_DERIVED):
             own, other = chance.sample(short, 2)
             if str(own.target) not in other.text and str(other.target) not in own.text:
                 first, second = chance.sample([own.text, other.text], 2)
-                joint = chance.choice(_JOINTS[self._language])
+                joint = chance.choice(_JOINTS[self.language])
                 yield replace(own, text=first.rstrip(".!。！ ") + joint + second)
 
 

@@ -1,10 +1,12 @@
 """Builds the default method's model of one language from a data folder."""
 
-from collections.abc import Callable
+import random
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 import numpy as np
 import torch
+from threadpoolctl import threadpool_limits
 
 from models.analyser import Analyser
 from models.arrays import pack_words, write_arrays
@@ -13,15 +15,21 @@ from models.default.model import FORMAT, model_file
 from models.subjectivity import subjectivity_file
 from models.text.vocabulary import Vocabulary
 from models.training.corpora import Corpora, is_held_out, read_corpora, read_lexicons
-from models.training.fitting import fit_network
-from models.training.lessons import LessonMaker
+from models.training.fitting import DISTILLING, LEARNING, TEACHING, Trainer
+from models.training.lessons import Lesson, LessonMaker
 from models.training.measures import in_language, measure
 from models.training.stars import fit_stars
 from models.training.subjectivity import subjectivity_corpus, train_subjectivity
+from models.training.teachers import spliced, taught
 from models.training.vectors import pretrained_vectors
 from models.training.word_table import choose_words, with_star_statistics, word_table
 
-HELD_OUT_ONE_IN = 16
+_HELD_OUT_ONE_IN = 16
+_VALIDATED_ONE_IN = 5
+_TEACHERS = 2
+_SPLICES = 2300
+"""For a corpus, times the square root of its rows."""
+_MAX_SPLICED_TOKENS = 8_000_000
 
 
 def retrain(
@@ -31,16 +39,17 @@ def retrain(
     *,
     seed: int = 0,
     effort: float = 1,
+    validate: bool = False,
     cache: Path | None = None,
     progress: Callable[[str], None],
 ) -> None:
-    """The held-out rows of the training files fit the blend, and give the figures reported."""
+    """Held-out starred rows fit the blend. With `validate`, labelled rows are held out as well."""
     torch.set_num_threads(1)  # so that the result does not depend on the number of cores
-    train, held_out = split(read_corpora(data, language))
+    threadpool_limits(1)
+    train, held_out = split(read_corpora(data, language), validate)
     progress("subjectivity")
     subjective, objective = subjectivity_corpus(data, language, seed)
     bayes = train_subjectivity(subjective, objective, train, seed)
-    bayes.save(subjectivity_file(out, language))
 
     progress("word vectors")
     lexicons = read_lexicons(data, language)
@@ -51,27 +60,62 @@ def retrain(
     table = with_star_statistics(table, lessons.values())
     lessons |= maker.derived(train, lexicons, objective, seed)
 
-    arrays = fit_network(table, lessons, language, effort, seed, progress)
-    arrays |= {
+    trainer = Trainer(table, language, seed, progress)
+    trainer.fit(lessons, LEARNING, effort)
+    judges = [trainer.judge]
+    for number in range(1, 1 + _TEACHERS):
+        teacher = Trainer(table, language, seed + number, progress)
+        teacher.fit(lessons, TEACHING, effort)
+        judges.append(teacher.judge)
+    progress("committees")
+    lessons |= {
+        f"taught/{name}": taught(lessons[name], unlabelled, judges, table, language)
+        for name, unlabelled in _splices(train, lessons, objective, maker, effort, seed)
+    }
+    trainer.fit(lessons, DISTILLING, effort)
+
+    progress("SVR")
+    arrays = trainer.network.arrays() | {
         "format": np.array(FORMAT),
         "vocabulary": pack_words(table.words),
         "adjustments": np.zeros(2 * len(table.known), np.float32),
     }
-    progress("SVR")
     arrays |= fit_stars(arrays, train, held_out, language, bayes, seed)
-    write_arrays(model_file(out, language), arrays)
+    write_arrays(model_file(out, language), arrays, compress=False)  # for a quick start
+    bayes.save(subjectivity_file(out, language))
     analyser = Analyser(DefaultMethod({language: arrays}, "new"), {language: bayes})
     for name, examples in held_out.items():
         for figure in measure(analyser, in_language(examples, language)):
             progress(f"{name}: {figure.name} {figure.value:.3f} on {figure.rows:,} held-out rows")
 
 
-def split(corpora: Corpora) -> tuple[Corpora, Corpora]:
-    train, held_out = (
-        {
-            name: [row for row in rows if is_held_out(row, HELD_OUT_ONE_IN) == side]
-            for name, rows in corpora.items()
-        }
-        for side in (False, True)
-    )
+def split(corpora: Corpora, validate: bool) -> tuple[Corpora, Corpora]:
+    """The rows to train on, and those held out."""
+    train, held_out = dict(corpora), {}
+    for name, rows in corpora.items():
+        starred = name.startswith("stars/")
+        if starred or validate:
+            one_in = _HELD_OUT_ONE_IN if starred else _VALIDATED_ONE_IN
+            train[name] = [row for row in rows if not is_held_out(row, one_in)]
+            held_out[name] = [row for row in rows if is_held_out(row, one_in)]
     return train, held_out
+
+
+def _splices(
+    corpora: Corpora,
+    lessons: Mapping[str, Lesson],
+    facts: list[str],
+    maker: LessonMaker,
+    effort: float,
+    seed: int,
+) -> Iterator[tuple[str, Lesson]]:
+    """Unlabelled texts like those of each corpus of three polarities."""
+    chance = random.Random(seed)
+    names = [name for name in corpora if lessons[name].has_three_polarities()]
+    outside = [facts, facts, *([row.text for row in corpora[name]] for name in names)]
+    for name in names:
+        length = np.diff(lessons[name].inputs.bounds).mean()
+        wanted = min(_SPLICES * len(corpora[name]) ** 0.5, _MAX_SPLICED_TOKENS / length)
+        count = int(np.ceil(effort * wanted))
+        examples = spliced(corpora[name], outside, count, maker.language, chance)
+        yield name, maker.lesson(list(examples))

@@ -7,6 +7,7 @@ from sklearn.linear_model import LinearRegression
 from sklearn.preprocessing import normalize
 
 from models.arrays import Arrays, unpack_words
+from models.default.model import blend_terms
 from models.default.network import Network
 from models.examples import Example
 from models.subjectivity import Floats, NaiveBayes
@@ -15,7 +16,7 @@ from models.training.corpora import Corpora
 from models.training.lessons import LessonMaker, balancing_weights
 from models.training.svr import feature_matrix, fit_svr, idf_of, svr_arrays
 
-_COST = 0.3
+_COST = 0.5
 _MAX_CHARACTERS = 25_000_000
 """Of one corpus, which bounds the SVR's time and memory."""
 
@@ -32,10 +33,9 @@ def fit_stars(
     examples, stars, weights = _starred(held_out, seed)
     by_network = Network(network).read(maker.inputs(examples))[1]
     by_svr = normalize(feature_matrix(examples, language, bayes).multiply(idf)) @ coefficients
-    blend = LinearRegression().fit(np.stack([by_network, by_svr], axis=1), stars, weights)
-    network_share, svr_share = blend.coef_
-    arrays = svr_arrays(idf, svr_share * coefficients)
-    return arrays | {"blend": np.array([network_share, blend.intercept_])}
+    blend = LinearRegression(fit_intercept=False)
+    blend.fit(blend_terms(by_network, by_svr), stars, weights)
+    return svr_arrays("svr", idf, coefficients) | {"blend": blend.coef_}
 
 
 def _starred(corpora: Corpora, seed: int) -> tuple[list[Example], Floats, Floats]:

@@ -49,7 +49,7 @@ def fit_svr(
     return svr.coef_, float(svr.intercept_[0])
 
 
-def svr_arrays(idf: Floats, weights: Floats) -> Arrays:
+def svr_arrays(name: str, idf: Floats, weights: Floats) -> Arrays:
     scale = max(np.abs(weights).max(), 1e-9) / 127
     table = np.stack([idf, np.rint(weights / scale)], axis=1).astype(np.int8)
-    return {"svr": table, "svr_scale": np.array(scale)}
+    return {name: table, f"{name}_scale": np.array(scale)}

@@ -1,5 +1,6 @@
 """The trainable twin of `models.default.network`, and its export to plain arrays."""
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -27,8 +28,16 @@ VECTOR_WIDTH = 64
 TOKEN_WIDTH = 64
 CLAUSE_WIDTH = 64
 GAIN_WIDTH = 32
+HIDDEN_WIDTH = 128
 
 _READOUT_SCALE = 0.03
+_STYLE_SCALE = 5
+"""A style is one row against five words, and must learn faster to be heard."""
+
+
+class Dropout(NamedTuple):
+    vectors: float
+    features: float
 
 
 class Reading(NamedTuple):
@@ -58,16 +67,21 @@ class Normalised(nn.Module):
 
 
 class TorchNetwork(nn.Module):
-    def __init__(self, table: WordTable, vector_dropout: float, feature_dropout: float) -> None:
+    def __init__(self, table: WordTable) -> None:
         super().__init__()
-        self._vector_dropout, self._feature_dropout = vector_dropout, feature_dropout
+        self.dropout = Dropout(0, 0)
         self._known = tensor(table.known)
         self._parts, self._shares = tensor(table.parts), tensor(table.shares)
-        self._noise = torch.rand(1 << 23)
-        self._masks = {p: (self._noise > p) / (1 - p) for p in (vector_dropout, feature_dropout)}
+        noise = torch.rand(1 << 23)
+        self._mask = cache(lambda rate: (noise > rate) / (1 - rate))
 
         self.learnt = nn.Embedding(int(table.parts.max()) + 1, VECTOR_WIDTH, sparse=True)
         self.projection = nn.Linear(table.known.shape[1], VECTOR_WIDTH)
+        self.hidden = nn.Sequential(
+            nn.Linear(table.known.shape[1], HIDDEN_WIDTH),
+            nn.ReLU(),
+            nn.Linear(HIDDEN_WIDTH, VECTOR_WIDTH),
+        )
         self.words = nn.Linear(VECTOR_WIDTH, len(WORD_OFFSETS) * TOKEN_WIDTH, bias=False)
         self.places = nn.Parameter(0.1 * torch.randn(PLACES, TOKEN_WIDTH))
         self.flags = nn.Parameter(0.1 * torch.randn(FLAGS, TOKEN_WIDTH))
@@ -78,10 +92,10 @@ class TorchNetwork(nn.Module):
         self.readout_bias = nn.Parameter(0.025 * torch.randn(TOKEN_WIDTH))
         self.clause = Normalised(len(CLAUSE_OFFSETS) * TOKEN_WIDTH, CLAUSE_WIDTH)
         self.attention = nn.Linear(CLAUSE_WIDTH, 1)
-        self.document = Normalised(2 * CLAUSE_WIDTH, CLAUSE_WIDTH)
+        self.document = Normalised(2 * CLAUSE_WIDTH + TOKEN_WIDTH, CLAUSE_WIDTH)
         self.verdict = nn.Linear(CLAUSE_WIDTH, 6)
         self.gain_features = Normalised(2 * CLAUSE_WIDTH, GAIN_WIDTH)
-        self.gain = nn.Linear(GAIN_WIDTH, 1)
+        self.gain = nn.Linear(GAIN_WIDTH, 2)
         self.learnt.weight.data.zero_()
         for layer in (self.subject, self.attention, self.gain):
             layer.weight.data *= 0.2
@@ -90,19 +104,21 @@ class TorchNetwork(nn.Module):
         tokens = self._token_features(inputs)
         clause_bounds = inputs.unit_bounds(Level.CLAUSE)
         clause_of = tensor(owners(clause_bounds))
-        clauses = self._dropout(_run_maxima(tokens, clause_bounds), self._feature_dropout)
+        clauses = self._dropout(_pooled(tokens, clause_bounds, "max"), self.dropout.features)
         readouts = self.readout(clauses - 1) * _READOUT_SCALE + self.readout_bias
 
         bounds = np.searchsorted(clause_bounds, inputs.bounds)
         clauses = _activate(self.clause(_windows(clauses, bounds, CLAUSE_OFFSETS)))
         attention = self.attention(clauses).clamp(-MAX_LOG_ATTENTION, MAX_LOG_ATTENTION).exp()
         means = run_sums(attention * clauses, bounds) / run_sums(attention, bounds)
-        pooled = torch.cat([means, _run_maxima(clauses, bounds)], 1)
-        documents = _activate(self.document(self._dropout(pooled, self._feature_dropout)))
+        bags = _pooled(tokens, inputs.bounds, "mean")
+        pooled = torch.cat([means, _pooled(clauses, bounds, "max"), bags], 1)
+        documents = _activate(self.document(self._dropout(pooled, self.dropout.features)))
 
         in_context = torch.cat([clauses, documents.index_select(0, tensor(owners(bounds)))], 1)
         gains = (MAX_LOG_GAIN * self.gain(_activate(self.gain_features(in_context))).tanh()).exp()
-        scores = (tokens * (readouts * gains).index_select(0, clause_of)).sum(1)
+        scores = (tokens * readouts.index_select(0, clause_of)).sum(1)
+        scores = scores * torch.where(scores < 0, *gains.index_select(0, clause_of).T)
         verdicts, counts = self.verdict(documents), tensor(np.diff(bounds)).float()
         return Reading(scores * tensor(inputs.scorable), verdicts[:, :5], verdicts[:, 5], counts)
 
@@ -111,7 +127,7 @@ class TorchNetwork(nn.Module):
         every = np.concatenate([[BLANK], inputs.rows, inputs.subjects.ravel()])
         words, numbers = np.unique(every, return_inverse=True)
         rows, subjects = np.split(numbers[1:], [len(inputs.rows)])
-        vectors = self._dropout(self._vectors(tensor(words)), self._vector_dropout)
+        vectors = self._dropout(self._vectors(tensor(words)), self.dropout.vectors)
         subject_vectors = vectors[tensor(subjects.reshape(inputs.subjects.shape))].sum(1)
         tables = [self.words(vectors).view(-1, TOKEN_WIDTH), self._styles()]
         tables.append(self.subject(subject_vectors))
@@ -132,22 +148,23 @@ class TorchNetwork(nn.Module):
         return features.index_copy(0, tensor(aimed), chosen)
 
     def _vectors(self, rows: Tensor) -> Tensor:
-        known = self._dropout(self._known.index_select(0, rows), self._vector_dropout)
+        known = self._dropout(self._known.index_select(0, rows), self.dropout.vectors)
         learnt = (self.learnt(self._parts[rows]) * self._shares[rows, :, None]).sum(1)
-        vectors: Tensor = (self.projection(known) + learnt) * (rows != BLANK)[:, None]
-        return vectors
+        vectors: Tensor = self.projection(known) + self.hidden(known) + learnt
+        return vectors * (rows != BLANK)[:, None]
 
     def _styles(self) -> Tensor:
         styles = torch.arange(PLACES << FLAGS)
         bits = (styles[:, None] >> torch.arange(FLAGS)) & 1
-        return self.places[styles >> FLAGS] + bits.float() @ self.flags
+        return _STYLE_SCALE * (self.places[styles >> FLAGS] + bits.float() @ self.flags)
 
     def _dropout(self, values: Tensor, rate: float) -> Tensor:
         """A random stretch of one long mask: drawing a new one would be a fifth of the work."""
         if not self.training:
             return values
-        start = int(torch.randint(len(self._noise) - values.numel(), ()))
-        return values * self._masks[rate][start : start + values.numel()].view(values.shape)
+        mask: Tensor = self._mask(rate)
+        start = int(torch.randint(len(mask) - values.numel(), ()))
+        return values * mask[start : start + values.numel()].view(values.shape)
 
     @torch.no_grad()
     def arrays(self) -> Arrays:
@@ -187,8 +204,8 @@ def run_sums(rows: Tensor, bounds: Indices) -> Tensor:
     return sums.index_add(0, tensor(owners(bounds)), rows)
 
 
-def _run_maxima(rows: Tensor, bounds: Indices) -> Tensor:
-    return functional.embedding_bag(torch.arange(len(rows)), rows, tensor(bounds[:-1]), mode="max")
+def _pooled(rows: Tensor, bounds: Indices, mode: str) -> Tensor:
+    return functional.embedding_bag(torch.arange(len(rows)), rows, tensor(bounds[:-1]), mode=mode)
 
 
 def _windows(rows: Tensor, bounds: Indices, offsets: tuple[int, ...]) -> Tensor:

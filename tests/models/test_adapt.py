@@ -36,6 +36,7 @@ def test_stars_teach_a_domain_its_own_words(tmp_path, analyser):
     assert "en: fitting on all 144 rows" in said
     analysis = analyse(tmp_path, "The last scene was terrifying.")
     assert (analysis.polarity, analysis.sp_score > 3) == ("positive", True)
+    assert analyse(tmp_path, "The last scene was not terrifying.").polarity == "negative"
     assert analysis.model != analyser.version
     assert analyse(tmp_path, "A dreadful, broken kettle.").polarity == "negative"
     assert analyse(tmp_path, "房间非常干净。").polarity == "positive"

@@ -7,6 +7,7 @@ import pytest
 
 from models.default.inputs import FLAGS, UNKNOWN, Place
 from models.default.network import Network
+from models.default.verdict import NEUTRAL_BAND
 from models.errors import InputError
 from models.examples import Example
 from models.subjectivity import NaiveBayes
@@ -14,6 +15,7 @@ from models.text.vocabulary import Vocabulary
 from models.training.corpora import read_corpora
 from models.training.lessons import LessonMaker
 from models.training.patterns import pattern_examples
+from models.training.teachers import in_proportion, spliced, taught
 from models.training.word_table import choose_words, word_table
 
 BAYES = NaiveBayes.fit(["good"], ["box"])
@@ -50,18 +52,64 @@ def test_tokens_know_their_place_toward_the_target():
     ]
 
 
-@pytest.mark.torch
-def test_a_trained_network_scores_its_labels_once_it_is_exported():
-    from models.training.fitting import fit_network
-
-    made = pattern_examples("en", ["Corvid", "Wren"], 3000, random.Random(0))
-    examples, scores = zip(*[pair for pair in made if not pair[0].target], strict=True)
+def small_table(examples):
     words = choose_words({"polarity/made": list(examples)}, "en", [])
     vectors = np.random.default_rng(0).normal(size=(len(words), 8)).astype(np.float32)
     table = word_table(words, vectors, [{"good": 0.5}])
-    lesson = LessonMaker("en", Vocabulary(table.words), BAYES).lesson(examples, scores)
+    return table, LessonMaker("en", Vocabulary(table.words), BAYES)
 
-    arrays = fit_network(table, {"made": lesson}, "en", 6, 0, print)
-    word_scores, _ = Network(arrays).read(lesson.inputs)
+
+@pytest.mark.parametrize(
+    ("language", "text", "target", "outside"),
+    [
+        ("en", "people say that Corvid is slow to answer", "Corvid", "quartz " * 9),
+        ("zh", "大家都说晨光的客服回复很慢", "晨光", "石英" * 9),
+    ],
+)
+def test_a_splice_keeps_its_target_and_loses_its_label(language, text, target, outside):
+    example = Example(text, target=target, label="negative")
+    made = list(spliced([example], [[outside]], 200, language, random.Random(0)))
+    assert all(target in one.text and one.target == target and not one.label for one in made)
+    assert 40 < sum(outside[:2] in one.text for one in made) < 100
+
+
+def test_a_committee_knows_the_words_of_its_corpus():
+    labels = {"bearish": "negative", "flat": "neutral", "bullish": "positive"}
+    corpus = [
+        Example(f"{word} on {day}", label=label)
+        for word, label in labels.items()
+        for day in ("Monday", "Tuesday", "Friday") * 5
+    ]
+    table, maker = small_table(corpus)
+    unlabelled = maker.lesson([Example(f"Friday {word}") for word in labels])
+
+    def undecided(inputs):
+        return np.zeros((len(inputs.subjects), 3))
+
+    chances = taught(maker.lesson(corpus), unlabelled, [undecided], table, "en").chances
+    assert chances.argmax(axis=1).tolist() == [0, 1, 2]
+
+
+def test_each_class_is_brought_to_its_share():
+    logits = np.random.default_rng(0).normal([3, 0, -1], 1.5, (5000, 3))
+    shares = np.array([0.2, 0.5, 0.3])
+    winners = in_proportion(logits, shares).argmax(axis=1)
+    assert np.bincount(winners) / len(winners) == pytest.approx(shares, abs=0.02)
+
+
+@pytest.mark.torch
+def test_an_exported_network_scores_its_labels_and_agrees_with_its_twin():
+    from models.training.fitting import LEARNING, Trainer
+
+    made = pattern_examples("en", ["Corvid", "Wren"], 3000, random.Random(0))
+    examples, scores = zip(*[pair for pair in made if pair[0].target], strict=True)
+    table, maker = small_table(examples)
+    lesson = maker.lesson(examples, scores)
+    trainer = Trainer(table, "en", 0, print)
+    trainer.fit({"made": lesson}, LEARNING._replace(step_tokens=1000), effort=4)
+
+    word_scores, _ = Network(trainer.network.arrays()).read(lesson.inputs)
     totals = np.add.reduceat(word_scores, lesson.inputs.bounds[:-1])
     assert np.corrcoef(totals, scores)[0, 1] > 0.9
+    polarities = np.sign(totals) * (np.abs(totals) > NEUTRAL_BAND)
+    assert np.mean(polarities == trainer.judge(lesson.inputs).argmax(axis=1) - 1) > 0.98

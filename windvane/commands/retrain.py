@@ -2,6 +2,7 @@
 
 import sys
 from enum import StrEnum
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
@@ -35,22 +36,33 @@ def retrain(
     effort: Annotated[
         float, typer.Option(min=0.01, help="Multiplies the network's passes over the data.")
     ] = 1,
+    validate: Annotated[
+        bool, typer.Option(help="Holds out a fifth of the labelled rows, and reports on them.")
+    ] = False,
     cache: Annotated[
         Path | None, typer.Option(help="Keeps the pretrained word vectors for the next run.")
     ] = None,
 ) -> None:
     """Build the shipped models from nothing. To fit them to your own domain, use `train`."""
+    from joblib import Parallel, delayed
+
     from models.arrays import SHIPPED
 
     parts = [part for part in Part if not only or part in only]
     if {Part.EN, Part.ZH} & {*parts} and not (find_spec("torch") and find_spec("transformers")):
         raise InputError("retraining needs the `train` extra: in a clone, pip install '.[train]'")
-    for part in parts:
-        _build(part, data, out or SHIPPED, seed, effort, cache)
-    print(f"wrote {out or SHIPPED}", file=sys.stderr)
+    out = out or SHIPPED
+    out.mkdir(parents=True, exist_ok=True)
+    build = partial(_build, data, out, seed, effort, validate, cache)
+    Parallel(n_jobs=2)(delayed(build)(part) for part in parts if part != Part.PAPER)
+    if Part.PAPER in parts:  # it needs the new subjectivity models
+        build(Part.PAPER)
+    print(f"wrote {out}", file=sys.stderr)
 
 
-def _build(part: Part, data: Path, out: Path, seed: int, effort: float, cache: Path | None) -> None:
+def _build(
+    data: Path, out: Path, seed: int, effort: float, validate: bool, cache: Path | None, part: Part
+) -> None:
     from models.analyser import holders_file
     from models.holders.training import train_holders
     from models.paper import shipped
@@ -59,7 +71,6 @@ def _build(part: Part, data: Path, out: Path, seed: int, effort: float, cache: P
         print(f"{part}: {message}", file=sys.stderr)
 
     progress("training")
-    out.mkdir(parents=True, exist_ok=True)
     if part == Part.HOLDERS:
         train_holders(data, holders_file(out).parent, seed)
     elif part == Part.PAPER:
@@ -67,4 +78,13 @@ def _build(part: Part, data: Path, out: Path, seed: int, effort: float, cache: P
     else:
         from models.training.retrain import retrain as build
 
-        build(data, out, part.value, seed=seed, effort=effort, cache=cache, progress=progress)
+        build(
+            data,
+            out,
+            part.value,
+            seed=seed,
+            effort=effort,
+            validate=validate,
+            cache=cache,
+            progress=progress,
+        )

@@ -2,7 +2,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from models.default.exact import CEILING, on_grid, run_maxima
+from models.default.exact import CEILING, on_grid, pool_runs
+from models.default.inputs import MAX_CLAUSE_TOKENS
 from models.default.verdict import NEUTRAL_BAND, settled
 from models.text.words import bounds_of
 
@@ -17,11 +18,13 @@ def test_a_float32_product_on_the_grid_has_no_rounding_error(seed, rows, spread)
     assert np.abs(grid - weights).max() < 0.02 * spread
 
 
-@given(st.lists(st.integers(1, 9), min_size=1, max_size=12))
-def test_run_maxima_is_numpys_reduceat(lengths):
+@given(st.lists(st.integers(1, MAX_CLAUSE_TOKENS), min_size=1, max_size=12))
+def test_pooling_is_numpys_reduceat(lengths):
     bounds = bounds_of(lengths)
     rows = np.random.default_rng(0).integers(0, CEILING, (bounds[-1], 3)).astype(np.int16)
-    assert np.array_equal(run_maxima(rows, bounds), np.maximum.reduceat(rows, bounds[:-1]))
+    maxima, sums = pool_runs(rows, bounds)
+    assert np.array_equal(maxima, np.maximum.reduceat(rows, bounds[:-1]))
+    assert np.array_equal(sums, np.add.reduceat(rows, bounds[:-1], dtype=np.int64))
 
 
 @given(st.lists(st.integers(-200, 200), min_size=1, max_size=8), st.floats(-5, 9))
