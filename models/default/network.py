@@ -14,11 +14,12 @@ import numpy as np
 from models.arrays import Arrays
 from models.batch import slices
 from models.default.exact import CEILING, UNIT, Activations, Dense, on_grid, pool_runs
+from models.default.first_layer import FirstLayer
 from models.default.inputs import BLANK, Inputs, Level, neighbours
 from models.default.verdict import settled
 from models.subjectivity import Floats
 from models.text.tokens import owners
-from models.text.words import Indices, bounds_of
+from models.text.words import Indices
 
 WORD_OFFSETS = (-2, -1, 0, 1, 2)
 TOKEN_OFFSETS = (-2, 0, 2)
@@ -34,10 +35,8 @@ class Network:
     def __init__(self, arrays: Arrays) -> None:
         self._vectors = arrays["vectors"]
         scale = arrays["vector_scale"] * UNIT
-        self._by_offset = [
-            on_grid(weights * scale, 127)
-            for weights in np.hsplit(arrays["words.weight"], len(WORD_OFFSETS))
-        ]
+        by_offset = np.hsplit(arrays["words.weight"] * scale, len(WORD_OFFSETS))
+        self._first_layer = FirstLayer(self._vectors, [on_grid(each, 127) for each in by_offset])
         self._by_style = np.rint(arrays["styles"] * UNIT).astype(np.int16)
         self._subject = on_grid(arrays["subject.weight"] * scale, CEILING)
 
@@ -51,7 +50,7 @@ class Network:
 
     def read(self, inputs: Inputs) -> tuple[Floats, Floats]:
         """The score of each token, and the stars of each reading."""
-        by_word, rows = self._first_layer(inputs.rows)
+        by_word, rows = self._first_layer.tables(inputs.rows)
         sections, readings = _in_sections(inputs._replace(rows=rows))
         lengths = np.diff(sections.bounds)
         scores, stars = np.zeros(len(inputs.rows)), np.zeros(len(lengths))
@@ -61,18 +60,7 @@ class Network:
         totals = np.bincount(readings, stars * lengths, len(inputs.subjects))
         return scores, totals / np.maximum(np.diff(inputs.bounds), 1)
 
-    def _first_layer(self, rows: Indices) -> tuple[list[Activations], Indices]:
-        """For each offset, what each distinct word adds to a token; and the tokens' rows in those.
-
-        Tables of the whole vocabulary would take 30 MB, and be no quicker to read.
-        """
-        present = np.zeros(len(self._vectors), bool)
-        present[rows] = present[BLANK] = True
-        vectors = self._vectors[present].astype(np.float32)
-        tables = [(vectors @ weights).astype(np.int16) for weights in self._by_offset]
-        return tables, bounds_of(present.view(np.uint8)).take(rows)
-
-    def _read(self, inputs: Inputs, by_word: list[Activations]) -> tuple[Floats, Floats]:
+    def _read(self, inputs: Inputs, by_word: Activations) -> tuple[Floats, Floats]:
         tokens = self._token_features(inputs, by_word)
         clause_bounds = inputs.unit_bounds(Level.CLAUSE)
         clauses, sums = pool_runs(tokens, clause_bounds)
@@ -92,7 +80,7 @@ class Network:
         odds = np.exp(verdicts[:, :5])
         return scores, (odds * np.arange(1, 6)).sum(axis=1) / odds.sum(axis=1)
 
-    def _token_features(self, inputs: Inputs, by_word: list[Activations]) -> Activations:
+    def _token_features(self, inputs: Inputs, by_word: Activations) -> Activations:
         sentences = inputs.unit_bounds(Level.SENTENCE)
         features: Activations = self._by_style.take(inputs.styles, axis=0)
         around = neighbours(inputs.rows, sentences, WORD_OFFSETS, BLANK)

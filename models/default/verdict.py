@@ -35,8 +35,9 @@ def settled(scores: Floats, readings: Indices, clauses: Indices, neutral_logits:
     floors = np.where(polar, np.minimum(strongest / 2, MIN_WORD_SCORE), MIN_WORD_SCORE)
     sizes *= sizes >= np.where(winning, floors[readings], MIN_WORD_SCORE)
 
-    # A neutral reading with little to show is a plain fact.
-    sizes *= (polar | (np.bincount(readings, sizes, count) > NEUTRAL_BAND))[readings]
+    # A neutral reading with little to show is a plain fact, however many faint words it has.
+    clear = np.bincount(readings, sizes * (sizes > 2 * MIN_WORD_SCORE), count)
+    sizes *= (polar | (clear > NEUTRAL_BAND))[readings]
 
     won = np.bincount(readings, sizes * winning, count)
     lead = won - np.bincount(readings, sizes * ~winning, count)
