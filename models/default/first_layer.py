@@ -39,4 +39,5 @@ class FirstLayer:
         """With new arrays: another thread may still be reading the old ones."""
         self._tables = np.zeros((len(self._weights), size, self._weights[0].shape[1]), np.int16)
         self._places = np.full(len(self._vectors), -1)
-        self._places[BLANK], self._used = BLANK, 1
+        self._places[BLANK] = BLANK
+        self._used: int = 1
