@@ -15,6 +15,8 @@ _KEPT_WORDS = 24_000
 
 
 class FirstLayer:
+    _used: int
+
     def __init__(self, vectors: NDArray[np.int8], weights: Sequence[Matrix]) -> None:
         """There is a matrix of `weights` for each offset from a token."""
         self._vectors, self._weights = vectors, weights
@@ -39,5 +41,4 @@ class FirstLayer:
         """With new arrays: another thread may still be reading the old ones."""
         self._tables = np.zeros((len(self._weights), size, self._weights[0].shape[1]), np.int16)
         self._places = np.full(len(self._vectors), -1)
-        self._places[BLANK] = BLANK
-        self._used: int = 1
+        self._places[BLANK], self._used = BLANK, 1
