@@ -7,7 +7,7 @@ from windvane.monitor.archive import sums
 from windvane.monitor.archive.engine import Engine
 from windvane.monitor.archive.records import Records
 from windvane.monitor.archive.schema import TABLES
-from windvane.monitor.archive.views import VIEWS
+from windvane.monitor.archive.views import create_views
 from windvane.monitor.clock import Span
 from windvane.monitor.counting.sums import Rows, Sums
 
@@ -18,15 +18,13 @@ class Archive:
         self.records = Records(engine)
 
     def create(self) -> str:
-        """Make whatever tables and views are missing, and return the archive's id."""
+        """Make whatever tables are missing and today's views, and return the archive's id."""
         engine = self.engine
         present = engine.column("SHOW TABLES")
         for name, definition in TABLES.items():
             if name not in present:
                 engine.run(f"CREATE TABLE IF NOT EXISTS {name} {definition}")
-        for name, definition in VIEWS.items():
-            if name not in present:
-                engine.run(f"CREATE VIEW IF NOT EXISTS {name} AS {definition}")
+        create_views(engine)
         if not engine.column("SELECT id FROM about"):
             engine.insert("about", ["id"], b'["%b"]' % os.urandom(12).hex().encode())
         return str(engine.column("SELECT min(id) FROM about")[0])

@@ -1,5 +1,7 @@
 """What users' own SQL may rely on. docs/sql.md describes it; no column is ever taken away."""
 
+from hashlib import sha256
+
 import msgspec
 
 from windvane.monitor.archive.engine import Engine
@@ -45,6 +47,16 @@ VIEWS = {
         FROM sums AS stored {_NAMED} WHERE NOT daily
         GROUP BY named.name, quarter HAVING documents > 0""",
 }
+
+
+def create_views(engine: Engine) -> None:
+    """A view's comment is a digest of its definition, by which one that has changed is known."""
+    sql = "SELECT name, comment FROM system.tables WHERE database = currentDatabase()"
+    present = dict(engine.rows(tuple[str, str], sql))
+    for name, definition in VIEWS.items():
+        if present.get(name) != (digest := sha256(definition.encode()).hexdigest()[:16]):
+            engine.run(f"DROP VIEW IF EXISTS {name}")
+            engine.run(f"CREATE VIEW IF NOT EXISTS {name} AS ({definition}) COMMENT '{digest}'")
 
 
 def name_topics(engine: Engine, names: dict[int, str]) -> None:

@@ -60,3 +60,14 @@ def test_the_manual_names_every_column_and_its_queries_answer(log):
     assert len(queries) == 3
     for query in queries:
         assert ask(log, query)
+
+
+def test_a_view_that_has_changed_reaches_an_existing_archive_and_the_others_stay(log, monkeypatch):
+    sql = "SELECT name, uuid FROM system.tables WHERE database = currentDatabase()"
+    before = set(ask(log, sql))
+    with monkeypatch.context() as changed:
+        changed.setitem(VIEWS, "topic_totals", "SELECT 7 AS added")
+        log.store.archive.create()
+    assert ask(log, "SELECT added FROM topic_totals") == [(7,)]
+    log.store.archive.create()
+    assert [name for name, _ in set(ask(log, sql)) - before] == ["topic_totals"]
