@@ -1,6 +1,5 @@
 """Runs the detector of new complaints on each topic that has had documents, now and then."""
 
-import time
 from collections.abc import Sequence
 from functools import partial
 
@@ -22,7 +21,6 @@ from windvane.monitor.tables.transaction import Transaction, atomically
 
 _READ = 3 * MEMORY
 _UNHAPPY = Filters(kind=["review"], polarity=["negative", "neutral"])
-_LEAST_PAUSE, _REST_FOR_WORK = 1.0, 20
 
 
 class Complaints:
@@ -30,13 +28,6 @@ class Complaints:
         self._store, self._public_url, self._turns = store, public_url, Turns(store)
         self._judged: dict[int, int] = {}
         """By table: a hash of what was last looked at. Most documents are no complaint."""
-
-    def chore(self) -> float:
-        """Returns the pause until the next call."""
-        started = time.thread_time()
-        while self.step(clock.now()) and time.thread_time() - started < 0.1:
-            pass
-        return max(_REST_FOR_WORK * (time.thread_time() - started), _LEAST_PAUSE)
 
     def step(self, now: int) -> bool:
         """Look at the next topic that has changed. False if none has."""

@@ -4,12 +4,10 @@ A theme's documents change when the themes are found again, and old ones must no
 new ones. So the detectors keep no state here, and read the theme's whole history each time.
 """
 
-import time
 from functools import partial
 
 from msgspec.structs import replace
 
-from windvane.monitor import clock
 from windvane.monitor.alerts import ledger, progress, wording
 from windvane.monitor.alerts.detectors.suite import Suite, outcomes
 from windvane.monitor.alerts.explain import Explainer, Pin
@@ -25,20 +23,12 @@ from windvane.monitor.tables.catalogue import Watched
 from windvane.monitor.tables.themes import Themes
 from windvane.monitor.tables.transaction import Transaction, atomically
 
-_LEAST_PAUSE, _REST_FOR_WORK = 1.0, 20
-
 
 class PinnedThemes:
     def __init__(self, store: Store, public_url: str | None = None) -> None:
         self._store, self._public_url = store, public_url
         self._judged: dict[int, object] = {}
         """By table: what it was when it was last looked at."""
-
-    def chore(self) -> float:
-        """Returns the pause until the next call."""
-        started = time.monotonic()
-        self.step(clock.now())
-        return max(_REST_FOR_WORK * (time.monotonic() - started), _LEAST_PAUSE)
 
     def step(self, now: int) -> None:
         store, topics = self._store, self._store.topics.current().by_table

@@ -24,6 +24,7 @@ from windvane.monitor.store import Store
 _PAUSE, _LONGEST_PAUSE, _AFTER_FAULT = 0.5, 2.5, 2.0
 _PAUSE_FOR_WORK = 6
 """Seconds of pause per second of work, so that analysis keeps most of the processor."""
+_SPELL, _REST_AT_LEISURE = 0.1, 20
 _RENEW_EVERY = 60.0
 
 logger = logging.getLogger(__name__)
@@ -50,7 +51,7 @@ class AlertService:
     def run(self, stop: threading.Event) -> None:
         """Until `stop` is set. Each receiver has a thread, so that a slow one delays no other."""
         jobs: list[Callable[[], float]] = [partial(_do, chore) for chore in self.chores]
-        jobs += [self.complaints.chore, self.pinned.chore]
+        jobs += [partial(_at_leisure, each.step) for each in (self.complaints, self.pinned)]
         for name, channel in self.outbox.receivers.items():
             jobs.append(partial(self._deliver, name))
             if isinstance(channel, AlertmanagerChannel):
@@ -89,6 +90,14 @@ class AlertService:
 def _do(chore: Callable[[], object]) -> float:
     chore()
     return 1
+
+
+def _at_leisure(step: Callable[[int], bool | None]) -> float:
+    """Take steps for a short spell, while they say that there may be more, and rest far longer."""
+    started = time.monotonic()
+    while step(clock.now()) and time.monotonic() - started < _SPELL:
+        pass
+    return max(_REST_AT_LEISURE * (time.monotonic() - started), 1)
 
 
 def _repeat(job: Callable[[], float], stop: threading.Event) -> None:
