@@ -30,6 +30,7 @@ REJECTED = PREFIX + "rejected"
 REJECTED_ORDER = PREFIX + "rejected-order"
 REJECTED_LONG = PREFIX + "rejected-long"
 REJECTED_PLACES = PREFIX + "rejected-places"
+REJECTED_PLACES_BEFORE = PREFIX + "rejected-places-before"
 KAFKA_INPUTS = PREFIX + "kafka-inputs"
 
 

@@ -20,6 +20,9 @@ SHORT_BYTES = 64_000
 LONG_BYTES = 4_000_000
 """Holds the longest document, even with every character escaped."""
 ALL_LONG_BYTES = 64_000_000
+_PLACES = keys.REJECTED_PLACES, keys.REJECTED_PLACES_BEFORE
+_GENERATION = 10 * MOST_REJECTED
+"""Places in each of those two hashes."""
 
 
 class Rejected(msgspec.Struct):
@@ -32,10 +35,10 @@ class Rejected(msgspec.Struct):
 
 
 def note(transaction: Transaction, rejections: Sequence[Rejection]) -> None:
-    """Keep and count rejections, except those of a message that was rejected before."""
+    """Keep and count rejections, except those of a message that was rejected lately."""
     by_ref = {_hashed(each.place): each for each in rejections}
-    known = transaction.read(keys.REJECTED_PLACES, by_ref)
-    new = {ref: each for ref, each in by_ref.items() if known[ref] is None}
+    lately, before = transaction.read_many(dict.fromkeys(_PLACES, by_ref)).values()
+    new = {ref: each for ref, each in by_ref.items() if not (lately[ref] or before[ref])}
     now = clock.now()
     whole = _reserve(transaction, {ref.hex(): len(each.body) for ref, each in new.items()})
     for ref, each in new.items():
@@ -95,7 +98,7 @@ class Rejections:
         """With their places, so that they are kept anew if it is read again."""
         if ids := [each.id for each in self.latest() if each.place.startswith(f"{log}@")]:
             self.remove(*ids)
-            call(self._redis, "HDEL", keys.REJECTED_PLACES, *map(bytes.fromhex, ids))
+            call_many(self._redis, (("HDEL", key, *map(bytes.fromhex, ids)) for key in _PLACES))
 
     def trim(self, before: int) -> None:
         """Keep the latest `MOST_REJECTED`, and none from before a time."""
@@ -103,3 +106,6 @@ class Rejections:
         old = call(self._redis, "ZRANGEBYSCORE", keys.REJECTED_ORDER, "-inf", before)
         if surplus or old:
             self.remove(*surplus, *old)
+        transaction = Transaction(self._redis, when_full=True)
+        transaction.rotate(*_PLACES, _GENERATION)
+        transaction.commit()

@@ -73,6 +73,12 @@ class Transaction:
         """Add to rows of integers in a hash. A row that comes to all zeros is removed."""
         self._pairs("ADD", key, (pair for pair in rows.items() if any(pair[1])))
 
+    def rotate(self, key: str, former: str, size: int) -> None:
+        """Once a hash has `size` fields it takes the place of the former one, and starts anew."""
+        if self.redis.hlen(key) >= size:
+            self.run("UNLINK", former)
+            self.run("RENAME", key, former)
+
     def commit(self) -> None:
         # One argument costs the client far less than thousands. Lua knows no binary type.
         packed = msgpack.packb(self._steps, use_bin_type=False)

@@ -62,6 +62,4 @@ def write(
 
 
 def forget_oldest(transaction: Transaction) -> None:
-    if transaction.redis.hlen(keys.SEEN) >= _GENERATION:
-        transaction.run("UNLINK", keys.SEEN_BEFORE)
-        transaction.run("RENAME", keys.SEEN, keys.SEEN_BEFORE)
+    transaction.rotate(keys.SEEN, keys.SEEN_BEFORE, _GENERATION)

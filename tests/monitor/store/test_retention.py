@@ -93,3 +93,14 @@ def test_erasure_takes_the_rejected_records_that_hold_an_earlier_version(log):
     log.send(document(1, BLAME))
     log.ask(Erase("shop", "1"))
     assert log.store.rejections.latest() == []
+
+
+def test_only_the_latest_places_of_rejections_are_remembered(log, monkeypatch):
+    monkeypatch.setattr("windvane.monitor.tables.rejections._GENERATION", 3)
+    rejections = [Rejection(log.place(), "unreadable", b"?") for _ in range(9)]
+    for first in (0, 3, 6):
+        log.record(rejections[max(first - 3, 0) : first + 3])
+        log.sweep()
+    redis = log.store.redis
+    assert log.store.status().rejected == 9
+    assert sum(map(redis.hlen, redis.keys("*rejected-places*"))) == 3
