@@ -43,6 +43,9 @@ class Arrival(msgspec.Struct, gc=False):
             document = replace(document, time=to_datetime(self.place.time))
         return document
 
+    def rejected(self, reason: str) -> "Rejection":
+        return Rejection(self.place, reason, msgspec.json.encode(self.document))
+
 
 class Deletion(msgspec.Struct, tag=True, gc=False):
     """Takes a document out, text and evidence included."""

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-import msgspec
-
 from windvane.models.analyser import Analyser
 from windvane.models.scoring.batch import slices
 from windvane.models.topics import load
@@ -28,7 +26,7 @@ def analyse(
     for part in load.parts([arrival.completed() for arrival in arrivals], matcher):
         its = [next(waiting) for _ in part.documents]
         if part.refusal:
-            yield [rejection(its[0], part.refusal)]
+            yield [its[0].rejected(part.refusal)]
         else:
             analyses = analyser.analyse(part.documents, part.matcher)
             yield list(map(Analysed, its, analyses, group_numbers(part.documents)))
@@ -46,7 +44,3 @@ def analyse_first(
             break
         results.append(result)
     return results
-
-
-def rejection(arrival: Arrival, reason: str) -> Rejection:
-    return Rejection(arrival.place, reason, msgspec.json.encode(arrival.document))

@@ -13,7 +13,7 @@ import redis
 from windvane.models.errors import InputError
 from windvane.monitor.errors import BusyError
 from windvane.monitor.events import Arrival, Event
-from windvane.streams.analysis import parts, rejection
+from windvane.streams.analysis import parts
 from windvane.streams.health import Health
 from windvane.streams.kafka.cluster import KafkaUnavailableError
 from windvane.streams.kafka.publisher import Publisher
@@ -91,4 +91,4 @@ class Pipeline:
                 raise
             log.exception("The document at %s could not be analysed", event.place)
             reason = f"the analysis failed with {type(error).__name__}, which is a bug in Windvane"
-            return self._recorder.record([rejection(event, reason)])
+            return self._recorder.record([event.rejected(reason)])

@@ -6,7 +6,6 @@ if need be, before the next step is planned. So the two stores agree after any f
 """
 
 import logging
-import os
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -15,10 +14,10 @@ from contextlib import suppress
 from redis import RedisError
 
 from windvane.models.document import Document
-from windvane.models.errors import InputError
 from windvane.monitor import clock
-from windvane.monitor.archive import views, writing
+from windvane.monitor.archive import views
 from windvane.monitor.archivist.jobs import Jobs
+from windvane.monitor.archivist.setting_aside import set_aside
 from windvane.monitor.archivist.step import Analyser, Step
 from windvane.monitor.errors import BusyError
 from windvane.monitor.store import Store
@@ -48,7 +47,7 @@ class Archivist:
         """It held the lease when it last asked."""
         self._store, self._analyser, self._forgetting = store, analyser, forgetting
         self._jobs = Jobs(store)
-        self._name = os.urandom(8).hex() if store.archive.engine.shared else store.id
+        self._name = store.lease_name()
         self._turn: int | None = None
         self._named: Snapshot | None = None
         self._problem: str | None = None
@@ -120,11 +119,17 @@ class Archivist:
             self._named = step.snapshot
         if not (head.pages or cursor.backfill or cursor.rescore):
             return False
-        step.settle(head)
-        self._jobs.advance(step)
+        try:
+            step.settle(head)
+            self._jobs.advance(step)
+            write = step.write()
+        except Exception as error:
+            if not set_aside(self._store, self._analyser, head, cursor.turn, error):
+                raise
+            return True
 
         # 3. Change the tables and keep the archive's rows, in one write.
-        write = step.write()
+        cursor.set_aside = 0
         progress.save(transaction, cursor, write)
         transaction.commit()
         self._turn = cursor.turn
@@ -136,13 +141,7 @@ class Archivist:
 
     def _finish(self, turn: int, write: Write, *, again: bool) -> None:
         store = self._store
-
-        def guard() -> None:
-            """A process that was frozen must not insert what others have since moved on from."""
-            if store.progress.cursor().turn != turn:
-                raise ConflictError
-
-        writing.insert(store.archive.engine, write.step, write.rows, guard, again)
+        store.insert(write, turn, again=again)
         if write.deleted or write.author:
             store.note_erasure()
             for forget in self._forgetting:
@@ -162,10 +161,7 @@ class Archivist:
     def _realign(self, transaction: Transaction, cursor: Cursor) -> bool:
         """If Redis has lost its latest writes, make its tables those of the archive again."""
         store = self._store
-        step, number = store.archive.reached()
-        if step < cursor.step:
-            raise InputError("the archive is older than this Redis: restore both from one back-up")
-        if step == cursor.step:
+        if not store.catch_up(cursor):
             self._turn = cursor.turn
             return False
         log.warning("Redis is behind the archive, from which its tables are being rebuilt")
@@ -175,8 +171,8 @@ class Archivist:
         archived = sums.increments(store.archive.all_sums(clock.now() - sums.KEPT))
         store.sums.clear(transaction)
         sums.add(transaction, snapshot.by_table, [*archived, *waiting], [])
-        progress.note_changed(transaction, step, dict.fromkeys(snapshot.by_table, clock.ALL_TIME))
-        cursor.step, cursor.next_number = step, max(number + 1, cursor.next_number)
+        everything = dict.fromkeys(snapshot.by_table, clock.ALL_TIME)
+        progress.note_changed(transaction, cursor.step, everything)
         progress.save(transaction, cursor, None)
         transaction.commit()
         return True

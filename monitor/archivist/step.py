@@ -1,5 +1,6 @@
 """Plans one step: what the journal's head and a page of a job do to both stores."""
 
+import logging
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import chain
@@ -9,6 +10,7 @@ from msgspec.structs import replace
 
 from windvane.models.analysis import Analysis, Opinion
 from windvane.models.document import Document
+from windvane.models.errors import InputError
 from windvane.models.topics import load
 from windvane.models.topics.matching import Matcher
 from windvane.monitor import clock
@@ -25,6 +27,8 @@ from windvane.monitor.tables import authors, journal, rejections, sums, writer
 from windvane.monitor.tables.journal import Backfill, Correct, Erase, Messages, Reply, Rescore, Undo
 from windvane.monitor.tables.progress import Cursor, Job, Write
 from windvane.monitor.tables.transaction import Transaction
+
+log = logging.getLogger(__name__)
 
 _ERASED_A_STEP = 2000
 
@@ -84,9 +88,17 @@ class Step:
         ]
 
     def read(self, part: load.Part) -> list[Analysis]:
-        """Analyse a part. A document that is over the limits stays in its topics, unscored."""
-        if not part.refusal:
-            return self.analyser.analyse(part.documents, part.matcher)
+        """A document that is over the limits, or that its topics fail on, is unscored in them."""
+        try:
+            if not part.refusal:
+                return self.analyser.analyse(part.documents, part.matcher)
+        except (InputError, MemoryError):
+            raise
+        except Exception:
+            if len(part.documents) > 1:
+                singly = (part._replace(documents=[each]) for each in part.documents)
+                return list(chain.from_iterable(map(self.read, singly)))
+            log.exception("A kept document could not be analysed on its topics")
         [analysis], [matches] = (
             self.analyser.analyse(part.documents, Matcher([])),
             part.matcher.match(part.documents),

@@ -6,14 +6,12 @@ nothing and of two processes only one writes. The old keys are removed when all 
 """
 
 import logging
-import os
 import time
 from collections.abc import Callable, Iterable
 from functools import partial
 
 from redis.exceptions import OutOfMemoryError
 
-from windvane.models.errors import InputError
 from windvane.monitor import clock
 from windvane.monitor.archive import writing
 from windvane.monitor.counting.sums import Sums
@@ -35,7 +33,7 @@ _NO_REF = bytes(16)
 class Migration:
     def __init__(self, store: Store, files: Files) -> None:
         self._store, self._old = store, OldStore(store.redis)
-        self._name = os.urandom(8).hex() if store.archive.engine.shared else store.id
+        self._name = store.lease_name()
         self._turn = 0
         self._report_due = 0.0
         documents = Documents(store, files)
@@ -94,12 +92,9 @@ class Migration:
         self._turn = cursor.turn
         if unfinished:
             self._insert(unfinished, again=True)
-        step, number = self._store.archive.reached()
-        if step < cursor.step:
-            raise InputError("the archive is older than this Redis: restore both from one back-up")
 
         def catch_up(_: Transaction, cursor: Cursor) -> None:
-            cursor.step, cursor.next_number = step, max(number + 1, cursor.next_number)
+            self._store.catch_up(cursor)
 
         self._commit(catch_up)
 
@@ -146,11 +141,7 @@ class Migration:
             self._insert(write, again=False)
 
     def _insert(self, write: Write, *, again: bool) -> None:
-        def guard() -> None:
-            if self._store.progress.cursor().turn != self._turn:
-                raise ConflictError
-
-        writing.insert(self._store.archive.engine, write.step, write.rows, guard, again)
+        self._store.insert(write, self._turn, again=again)
         self._commit(lambda *_: None)
 
     def _commit(self, plan: Callable[[Transaction, Cursor], Write | None]) -> Write | None:

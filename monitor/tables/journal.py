@@ -15,7 +15,7 @@ from windvane.monitor.errors import BusyError
 from windvane.monitor.events import Analysed, Deletion
 from windvane.monitor.tables import keys
 from windvane.monitor.tables.sums import Increments
-from windvane.monitor.tables.transaction import Transaction, atomically
+from windvane.monitor.tables.transaction import ConflictError, Transaction, atomically
 from windvane.monitor.tables.wire import call, values
 
 MOST_BYTES = 128 * 2**20
@@ -91,8 +91,16 @@ _decode = msgspec.msgpack.Decoder(Page).decode
 
 
 def append(transaction: Transaction, page: Page) -> None:
-    stored = zstandard.compress(msgspec.msgpack.encode(page), 1)
-    transaction.run("RPUSH", keys.JOURNAL, stored)
+    transaction.run("RPUSH", keys.JOURNAL, stored := _packed(page))
+    _resize(transaction, [page], len(stored), 1)
+
+
+def rewrite(transaction: Transaction, position: int, page: Page) -> None:
+    old = call(transaction.redis, "LINDEX", keys.JOURNAL, position)
+    if old is None:
+        raise ConflictError
+    transaction.run("LSET", keys.JOURNAL, position, stored := _packed(page))
+    _resize(transaction, [_decode(zstandard.decompress(old))], len(old), -1)
     _resize(transaction, [page], len(stored), 1)
 
 
@@ -147,6 +155,10 @@ class Journal:
         if reply.refusal:
             raise InputError(reply.refusal)
         return reply.documents
+
+
+def _packed(page: Page) -> bytes:
+    return zstandard.compress(msgspec.msgpack.encode(page), 1)
 
 
 def _resize(transaction: Transaction, pages: Sequence[Page], size: int, sign: int) -> None:

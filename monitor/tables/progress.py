@@ -40,6 +40,8 @@ class Cursor(msgspec.Struct):
     next_number: int = 1
     erased: int = 0
     """How many documents have gone so far, while an author is being erased."""
+    set_aside: int = 0
+    """How many messages have been set aside since the last step that could be planned."""
     backfill: Job | None = None
     rescore: Job | None = None
 

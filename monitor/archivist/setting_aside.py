@@ -1,0 +1,98 @@
+"""Takes out of the journal what no step can be planned with, so that the rest goes on.
+
+It becomes a rejected record, which can be sent again once the bug is mended.
+"""
+
+import logging
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+
+import msgspec
+from msgspec.structs import replace
+from redis import RedisError
+
+from windvane.models.errors import InputError
+from windvane.monitor import clock
+from windvane.monitor.archivist.step import Analyser, Step
+from windvane.monitor.errors import BusyError
+from windvane.monitor.events import Analysed, Deletion, Place, Rejection
+from windvane.monitor.store import Store
+from windvane.monitor.tables import journal, progress, rejections
+from windvane.monitor.tables.journal import Head, Messages, Page, Reply, Request
+from windvane.monitor.tables.transaction import ConflictError, Transaction
+
+log = logging.getLogger(__name__)
+
+_MOST_IN_A_ROW = 1000
+"""With more, the fault is hardly theirs, and they are safer in the journal."""
+_OTHER_FAULTS = (BusyError, ConflictError, InputError, MemoryError, RedisError)
+
+
+def set_aside(store: Store, analyser: Analyser, head: Head, turn: int, error: Exception) -> bool:
+    """`error` came of planning `head` in that turn. False if no one message is at fault."""
+    transaction = Transaction(store.redis, when_full=True)
+    cursor, _ = progress.read(transaction)
+
+    def fails(pages: Sequence[Page]) -> bool:
+        try:
+            step = Step(store, analyser, Transaction(store.redis), store.progress.cursor())
+            step.settle(Head(list(pages)))
+            step.write()
+        except _OTHER_FAULTS:
+            raise
+        except Exception:
+            return True
+        return False
+
+    if isinstance(error, _OTHER_FAULTS) or cursor.turn != turn:
+        return False
+    if cursor.set_aside >= _MOST_IN_A_ROW or fails([]) or not fails(head.pages):
+        return False
+    reason = f"archiving failed with {type(error).__name__}, which is a bug in Windvane"
+    if isinstance(request := head.pages[0], Request):
+        journal.remove(transaction, head)
+        journal.answer(transaction, request.reply_to, Reply(refusal=reason))
+        place, cursor.erased = Place("request", turn, clock.now()), 0
+        rejection = Rejection(place, reason, msgspec.json.encode(request))
+    else:
+        pages = [page for page in head.pages if isinstance(page, Messages)]
+        counts = range(sum(len(page.messages) for page in pages) + 1)
+        count = bisect_left(counts, True, key=lambda count: fails(list(_first(pages, count))))
+        if not count:
+            return False
+        rejection = _take_out(transaction, pages, count, reason)
+    rejections.note(transaction, [rejection])
+    cursor.set_aside += 1
+    progress.save(transaction, cursor, None)
+    transaction.commit()
+    log.error("The message at %s could not be archived", rejection.place, exc_info=error)
+    return True
+
+
+def _first(pages: Sequence[Messages], count: int) -> Iterator[Messages]:
+    """The pages as far as their `count`th message."""
+    for page in pages:
+        if count > 0:
+            yield replace(page, messages=page.messages[:count])
+        count -= len(page.messages)
+
+
+def _take_out(
+    transaction: Transaction, pages: Sequence[Messages], count: int, reason: str
+) -> Rejection:
+    """The `count`th message. What its worker added is taken back with the rest of its page."""
+    *before, last = _first(pages, count)
+    page, (*kept, message) = pages[len(before)], last.messages
+    rejection = _rejection(message, reason)
+    failed = [(row, reason)] if (row := rejection.provenance()) else []
+    rest = kept + page.messages[len(last.messages) :]
+    journal.rewrite(
+        transaction, len(before), replace(page, messages=rest, failed=page.failed + failed)
+    )
+    return rejection
+
+
+def _rejection(message: Analysed | Deletion, reason: str) -> Rejection:
+    if isinstance(message, Deletion):
+        return Rejection(message.place, reason, msgspec.json.encode(message))
+    return message.arrival.rejected(reason)
