@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from windvane.models.fast.exact import Activations, Matrix
 from windvane.models.fast.inputs import BLANK
-from windvane.models.text.words import Indices, flagged
+from windvane.models.text.words import Indices, distinct, flagged
 
 
 class FirstLayer:
@@ -16,7 +16,7 @@ class FirstLayer:
 
     def __init__(self, vectors: NDArray[np.int8], weights: Sequence[Matrix]) -> None:
         """There is a matrix of `weights` for each offset from a token."""
-        self._vectors, self._weights = vectors, weights
+        self._vectors, self._weights = vectors, np.array(weights)
         self._lock = threading.Lock()
         self._tables = np.zeros((len(weights), len(vectors), weights[0].shape[1]), np.int16)
         self._places = np.full(len(vectors), -1)
@@ -28,13 +28,12 @@ class FirstLayer:
             places = self._places.take(rows)
             unmet = flagged(places < 0)
             if len(unmet):
-                self._meet(np.unique(rows[unmet]))
+                self._meet(distinct(rows[unmet]))
                 places[unmet] = self._places[rows[unmet]]
             return self._tables, places
 
     def _meet(self, rows: Indices) -> None:
         start, self._used = self._used, self._used + len(rows)
         vectors = self._vectors[rows].astype(np.float32)
-        for table, weights in zip(self._tables, self._weights, strict=True):
-            table[start : self._used] = vectors @ weights
+        self._tables[:, start : self._used] = vectors @ self._weights
         self._places[rows] = np.arange(start, self._used)

@@ -128,7 +128,8 @@ def find_name(phrase: str) -> tuple[int, int] | None:
         return None if office else find_name(before)
     if is_role(phrase):
         return None
-    if (introduced := _AFTER_ROLE.fullmatch(phrase)) and _may_be_name(introduced[1]):
+    introduced = None if _ROLE_ENDS.isdisjoint(phrase) else _AFTER_ROLE.fullmatch(phrase)
+    if introduced and _may_be_name(introduced[1]):
         return introduced.span(1)
     if is_personal_name(phrase) or _is_foreign_name(phrase):
         return 0, len(phrase)

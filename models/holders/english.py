@@ -20,7 +20,7 @@ from windvane.models.holders.report import Report
 from windvane.models.holders.tagger import Floats, Tag, Tagger, sentence_tokens
 from windvane.models.text.tokens import Tokens, owners
 from windvane.models.text.vocabulary import Vocabulary
-from windvane.models.text.words import Flags, Indices, Kind, flagged
+from windvane.models.text.words import Flags, Indices, Kind, distinct, flagged
 
 # The share of a word's uses in which it is an operator, from which its sentence is tagged.
 _OPERATOR_IN_NEWS = 0.04
@@ -108,7 +108,7 @@ class EnglishHolders:
         likely |= (shares[operators] == 1) & (BY.find(tokens.hashes[following]) > 0)
         quoting = tokens.spellings[tokens.spelling_bounds[following]]
         likely |= (quoting == ord('"')) & (tokens.kinds[operators] == Kind.MARK.value)  # Wu: "…"
-        return np.unique(sentences[english[sentences] & (likely | in_news[texts])])
+        return distinct(sentences[english[sentences] & (likely | in_news[texts])])
 
 
 def _holder_runs(

@@ -7,7 +7,7 @@ import numpy as np
 
 from windvane.models.scoring.batch import Batch
 from windvane.models.text.grammar import Role
-from windvane.models.text.words import Flags, Indices, bounds_of, lengths_of, ranges
+from windvane.models.text.words import Flags, Indices, bounds_of, distinct, lengths_of, ranges
 from windvane.models.topics.matching import Match
 
 _MAX_CONTINUATIONS = 3
@@ -45,7 +45,7 @@ def focus_on(batch: Batch, matches: Sequence[tuple[int, Match]], follow_pronouns
         mentioned = np.append(mentioned, (readings[chains] << 32) | pronouns)
         parts.append((readings[chains] << 32) | batch.tokens.sentence_of[pronouns])
 
-    passages = np.unique(np.concatenate(parts))
+    passages = distinct(np.concatenate(parts))
     sentences = passages & 0xFFFFFFFF
     tokens = (np.repeat(passages >> 32, batch.lengths[sentences]) << 32) | batch.tokens_of(
         sentences

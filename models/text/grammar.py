@@ -14,6 +14,7 @@ from windvane.models.text.words import (
     among,
     bounds_at,
     bounds_of,
+    distinct,
     flagged,
     hash_words,
     lengths_of,
@@ -142,7 +143,7 @@ class Grammar:
     def negators(self) -> Indices:
         """The tokens that negate. Idioms that only look negated are left out."""
         words, distances = self._negating_words(), self._distances()
-        return np.union1d(words, distances) if len(distances) else words
+        return distinct(np.append(words, distances)) if len(distances) else words
 
     def _negating_words(self) -> Indices:
         if not len(found := flagged(self.has(Role.NEGATOR))):

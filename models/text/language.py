@@ -21,17 +21,10 @@ WORDS = Path(__file__).with_name("language_words.npz")
 
 _SAMPLE = 1_500
 """Characters of prose that decide."""
-_PLAINLY_ENGLISH = (
-    " the ",
-    " it ",
-    " this ",
-    " to ",
-    " was ",
-    " with ",
-    " very ",
-    " that ",
-    " you ",
-)
+_PLAINLY_ENGLISH = [
+    f" {word} " for word in ("the", "to", "was", "this", "it", "that", "with", "you", "very")
+]
+"""The commonest come first."""
 _HAN = re.compile("[\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af]+")
 _KANA = re.compile("[ぁ-ねは-ゖァ-ヺ]")  # without の, which Chinese borrows
 _INFLECTED = re.compile("[\u3400-\u9fff][ぁ-ねは-ゖ]")

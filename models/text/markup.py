@@ -16,7 +16,8 @@ _TAG = re.compile(
 )
 _ENTITY = re.compile(r"&(?:amp;)?(#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z]{2,8});")
 _ADDRESS = re.compile(r"(?:https?://|www\.|HTTPS?://|WWW\.)[!#-;=?-~]*[\w/=#]", re.ASCII)
-_EMOTICON = re.compile(r"[:;][-']?(?:\)+|\(+|D)(?![0-9A-Za-z])")
+_EMOTICONS = {eyes: re.compile(rf"{eyes}[-']?(?:\)+|\(+|D)(?![0-9A-Za-z])") for eyes in ":;"}
+"""A pattern that opens with one fixed character is sought many times as fast."""
 
 
 def without_markup(text: str) -> str:
@@ -32,8 +33,10 @@ def without_markup(text: str) -> str:
         text = _ADDRESS.sub(lambda address: " " * len(address[0]), text)
     if "&" in text:
         text = _ENTITY.sub(_decode_entity, text)
-    if ":" in text or ";" in text:
-        text = _EMOTICON.sub(_as_emoji, text)
+    if ":" in text:
+        text = _EMOTICONS[":"].sub(_as_emoji, text)
+    if ";" in text:
+        text = _EMOTICONS[";"].sub(_as_emoji, text)
     return text
 
 

@@ -109,8 +109,7 @@ def tokenise(texts: Sequence[str]) -> Tokens:
     seen = kinds != Kind.INVISIBLE.value
     origin = None if seen.all() else flagged(seen)
     if origin is not None:
-        raw, folded, kinds = raw[seen], folded[seen], kinds[seen]
-    kinds[folded == ord("'")] = Kind.MARK
+        raw, folded, kinds = raw.take(origin), folded.take(origin), kinds.take(origin)
     starts, ends = find_words(folded, kinds)
     spellings = folded.compress(kinds != Kind.SPACE.value)
     lengths = ends - starts

@@ -38,6 +38,7 @@ _KIND_OF_CATEGORY = {
     "Nd": Kind.DIGIT,
 }
 _KIND_OF_RANGE = [
+    (0x02BC, 0x02BD, Kind.MARK),  # an apostrophe that Unicode counts as a letter
     (0x2600, 0x27C0, Kind.EMOJI),
     (0x2B50, 0x2B56, Kind.EMOJI),
     (0x3400, 0xA000, Kind.HAN),
@@ -73,8 +74,7 @@ def find_words(points: CodePoints, kinds: Kinds) -> tuple[Indices, Indices]:
     joined = np.zeros(len(points), bool)  # is this character of one token with the one before?
     joined[1:] = word[1:] & word[:-1]
 
-    marks = flagged(kinds == Kind.MARK.value)
-    inner = marks[word[marks - 1] & word[marks + 1]]
+    inner = flagged(word[:-2] & (kinds[1:-1] == Kind.MARK.value) & word[2:]) + 1
     if len(inner):
         apostrophe = points[inner] == ord("'")
         decimal = (points[inner] == ord(".")) | (points[inner] == ord(","))
@@ -141,7 +141,7 @@ def bounds_of(lengths: Sequence[int] | NDArray[np.integer]) -> Indices:
     """Where each of several consecutive runs starts, and where the last one ends."""
     bounds = np.zeros(len(lengths) + 1, np.int64)
     bounds[1:] = lengths
-    return bounds.cumsum(out=bounds)
+    return np.add.accumulate(bounds, out=bounds)
 
 
 def lengths_of(bounds: Indices) -> Indices:
@@ -158,6 +158,16 @@ def runs_of(values: Indices) -> Indices:
     changes = np.ones(len(values) + 1, bool)
     changes[1:-1] = values[1:] != values[:-1]
     return flagged(changes)
+
+
+def distinct(values: Indices) -> Indices:
+    """`np.unique`, which takes several times as long, and imports `np.ma`.
+
+    >>> distinct(np.array([7, 7, 2, 7])).tolist()
+    [2, 7]
+    """
+    values = np.sort(values)
+    return values[runs_of(values)[:-1]]
 
 
 def among(values: CodePoints | Hashes, few: CodePoints | Hashes) -> Flags:

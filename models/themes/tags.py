@@ -56,8 +56,13 @@ class Tagger:
         sums = np.add.reduceat(words + pairs, tokens.sentence_bounds[:-1], dtype=np.int64)
         document = owners(bounds)
         whole = lengths_of(np.concatenate([[[0, 0]], sums.cumsum(axis=0)])[bounds])
-        found = self._weighed(whole, lengths_of(tokens.sentence_bounds[bounds]), stars)
-        alone = self._weighed(sums, lengths_of(tokens.sentence_bounds), stars[document])
+        lengths = lengths_of(tokens.sentence_bounds[bounds]), lengths_of(tokens.sentence_bounds)
+        both = self._weighed(  # the documents, and then the sentences
+            np.concatenate([whole, sums]),
+            np.concatenate(lengths),
+            np.concatenate([stars, stars[document]]),
+        )
+        found, alone = both[: len(stars)], both[len(stars) :]
         for column in range(len(TAGS)):
             np.maximum.at(found[:, column], document, alone[:, column] - _MARGIN)
         return found

@@ -50,6 +50,7 @@ def test_a_line_break_ends_a_sentence_unless_it_wraps_one():
 @pytest.mark.parametrize(
     ("text", "words"),
     [
+        ("Joʼs tea :) isnʼt ;-(", ["jo", "'s", "tea", "🙂", "isn't", "🙁"]),
         ("Acme’s ＫＥＴＴＬＥ isn&#39;t 1,200.5", ["acme", "'s", "kettle", "isn't", "1,200.5"]),
         ("late😡😡 ❤️ 👍🏽 :-(", ["late", "😡", "😡", "❤", "👍", "🙁"]),
         ('<a href="x">see</a> https://example.com/a?b=1.', ["see", "."]),
