@@ -1,6 +1,6 @@
 """Tells English and Chinese from each other, and from everything else.
 
-Only good evidence of another language leaves a text unscored: a typo or a lone word is English.
+Only good evidence of another language leaves a text unscored: a typo or a short word is English.
 """
 
 import re
@@ -45,6 +45,7 @@ _LATIN_WORD = re.compile("[A-Za-zÀ-ÖØ-öø-ɏḀ-ỿ]+")
 _HANDLE = re.compile(r"@\w+", re.ASCII)
 _IN_TITLES = frozenset(["of", "the", "and", "in", "for"])
 _LETTERS_A_WORD = 4
+_TELLING_LETTERS = range(5, 30)
 _CHARACTERS_A_WORD = 2
 """An English word says about as much as this many Chinese characters."""
 _CHARACTERS_A_NAME = 0.3
@@ -113,18 +114,28 @@ def _weight(words: list[str]) -> float:
 
 
 def _is_foreign(words: list[str]) -> bool:
-    """Several words of one other language, which outnumber the English ones."""
+    """Several words of one other language that outnumber the English ones, or a long one."""
     distinct = set(map(str.lower, words))
     native = len(distinct & _english_words())
-    if len(distinct) < 2 or native * 2 >= len(distinct):
+    if native * 2 >= len(distinct):
         return False
     known, their_languages = _foreign_words()
     hashes = hash_words(list(distinct))
     firsts = np.searchsorted(known, hashes)
     counts = np.searchsorted(known, hashes, "right") - firsts
+    if not native:
+        foreign = (w for w, count in zip(distinct, counts, strict=True) if count or not w.isascii())
+        if 2 * sum(map(len, filter(_is_telling, foreign))) > sum(map(len, distinct)):
+            return True
     best = int(np.bincount(their_languages[ranges(firsts, counts)], minlength=1).max())
     best += sum(not word.isascii() for word in compress(distinct, counts == 0))
     return best >= 2 and best > 1.5 * native and best * min(best + 1, 4) >= len(distinct)
+
+
+def _is_telling(word: str) -> bool:
+    """Short words, and English ones that lack a double letter, are in some language by chance."""
+    doubled = (word[: at + 1] + word[at:] for at in range(len(word)))
+    return len(word) in _TELLING_LETTERS and _english_words().isdisjoint(doubled)
 
 
 @cache
