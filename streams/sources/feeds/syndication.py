@@ -80,7 +80,7 @@ def html_to_text(markup: str) -> str:
 
 def _encoding(content: bytes, content_type: str) -> str:
     """Servers and templates declare Latin-1 or UTF-8 whatever they send."""
-    detected = detect_encoding(content)
+    detected = detect_encoding(content, in_doubt="gb18030")
     declared = _DECLARED.findall(content[:100].decode("latin-1") + " " + content_type)
     meant = [name for name in declared if not _MERE_DEFAULT.fullmatch(name)]
     return meant[0] if meant and not detected.startswith("utf") else detected.replace("_", "-")

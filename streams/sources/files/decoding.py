@@ -29,6 +29,8 @@ def decode(
             wide = codecs.lookup(encoding).name.startswith(("utf-16", "utf-32"))
             errors = "surrogatepass" if wide else "surrogateescape"
             yield from codecs.iterdecode(chain([block], blocks), encoding, errors)
+        except InputError as error:
+            raise InputError(f"{error}, or give --encoding") from None
         except (LookupError, UnicodeError) as error:
             raise InputError(f"cannot decode the file: {error}; check --encoding") from None
 

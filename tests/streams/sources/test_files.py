@@ -123,11 +123,20 @@ def test_big5_is_read_as_windows_writes_it():
 
 @pytest.mark.parametrize(
     ("text", "encoding"),
-    [("很好用", "big5"), ("不好吃", "big5"), ("naïve at 20°C", "cp1252")],
+    [
+        *((text, "big5") for text in ("很好用", "不好吃", "失望", "還不錯", "服務不錯")),
+        *((text, "gbk") for text in ("很好", "不错", "服务不错")),
+        ("naïve at 20°C", "cp1252"),
+    ],
 )
 def test_a_few_characters_among_much_english_are_read_rightly(text, encoding):
     content = ("The driver came on time and was polite\n" * 50 + text).encode(encoding)
     assert documents(content, "a.txt")[-1].text == text
+
+
+def test_characters_that_read_as_well_in_two_encodings_are_not_guessed():
+    with pytest.raises(InputError, match=r"GB18030 from Big5.*--encoding"):
+        documents("Good\n推薦".encode("big5"), "a.txt")
 
 
 @pytest.mark.parametrize("text", ["It’s fine", "A café", "Bad 😞"])
