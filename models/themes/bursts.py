@@ -66,8 +66,11 @@ def _places(reading: Reading) -> Matrix:
     return unit(places * has_substance(reading, counts)[:, None])
 
 
-def bursts(places: Matrix, threshold: float) -> Iterator[Burst]:
-    """In order. None rests on a later text, and a ball that has burst does not do so again."""
+def bursts(places: Matrix, thresholds: np.ndarray) -> Iterator[Burst]:
+    """In order. None rests on a later text, and a ball that has burst does not do so again.
+
+    Each text has its own threshold for the log likelihood ratio.
+    """
     told = np.zeros(len(places), bool)
     for first in range(FEWEST_BEFORE, len(places), _BLOCK):
         start = max(first - MEMORY, 0)
@@ -76,7 +79,8 @@ def bursts(places: Matrix, threshold: float) -> Iterator[Burst]:
         ends = np.arange(first - start, len(near)) + 1
         queries = _queries(near, ends)
         scores, before = _scan(queries @ near.T, ends)
-        for row in np.flatnonzero(scores.max(axis=(0, 2)) >= threshold).tolist():
+        passing = scores.max(axis=(0, 2)) >= thresholds[first : first + _BLOCK]
+        for row in np.flatnonzero(passing).tolist():
             radius, column = np.unravel_index(scores[:, row].argmax(), scores[:, row].shape)
             at, span = first + row, int(_SPANS[column])
             since = at + 1 - span

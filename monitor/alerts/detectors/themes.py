@@ -20,12 +20,15 @@ from windvane.models.topics.topic import Sensitivity, Topic
 from windvane.monitor.alerts.alert import Figures
 from windvane.monitor.alerts.detectors.finding import Finding
 from windvane.monitor.alerts.detectors.polarity import SETTLES_AFTER
+from windvane.monitor.clock import DAY, HOUR
 from windvane.monitor.counting.facts import KINDS, Facts, select
 from windvane.monitor.counting.identity import short
 from windvane.monitor.counting.record import Record
 from windvane.monitor.counting.sums import Standing
 
 THRESHOLDS: dict[Sensitivity, float] = {"low": 18, "normal": 12.5, "high": 11}
+_USUAL_PACE = 200
+"""Complaints a day, up to which those thresholds hold."""
 _CHARACTERS = 600
 _MIDDLING = 3
 _CALM = 200
@@ -101,7 +104,8 @@ def new_complaints(complaints: Sequence[Complaint], topic: Topic) -> Iterator[Ne
         telling = np.flatnonzero(places.any(axis=1))
         own = list(map(list(firsts.values()).__getitem__, telling))
         places = places[telling]
-        for burst in bursts(places, THRESHOLDS[topic.sensitivity]):
+        busy = _surcharges(np.array([complaint.time for complaint in own], np.int64))
+        for burst in bursts(places, THRESHOLDS[topic.sensitivity] + busy):
             yield _reported(burst, own)
 
 
@@ -126,6 +130,19 @@ def all_new_complaints(
         yield from fresh
         told += [found.reported for found in fresh]
         window, first = more and window[-overlap:] + more, MEMORY
+
+
+def _surcharges(times: np.ndarray) -> np.ndarray:
+    """Each complaint gives chance a try, so ten times as many must not be ten times the alarms.
+
+    >>> [round(float(_surcharges(np.arange(3000) * DAY // pace)[-1]), 1) for pace in (9, 900, 9000)]
+    [0.0, 1.5, 3.8]
+    """
+    numbers = np.arange(len(times))
+    in_a_day = numbers + 1 - times.searchsorted(times - DAY)
+    remembered = np.maximum(times - times[np.maximum(numbers - MEMORY, 0)], HOUR)
+    pace = np.where(in_a_day > MEMORY, MEMORY * DAY / remembered, in_a_day)
+    return np.asarray(np.log(np.maximum(pace / _USUAL_PACE, 1)))
 
 
 def _reported(burst: Burst, complaints: list[Complaint]) -> NewComplaint:

@@ -82,6 +82,20 @@ def test_a_long_history_is_judged_in_windows_and_tells_of_each_complaint_once(mo
         assert found.repeats(whole.reported) and found.finding.resolved_at
 
 
+def test_a_busy_topic_needs_more_evidence_since_chance_has_more_tries_in_it():
+    documents = stream(clock.now(), 2900, range(2500, 2900, 24))
+
+    def reports(pause):
+        history = [
+            themes.Complaint(number * pause, ref_of(None, d.id), "en", d.text, d)
+            for number, d in enumerate(documents)
+        ]
+        [found] = themes.new_complaints(history, Topic("all"))
+        return int(found.own[-1].document.id)
+
+    assert 2500 < reports(clock.HOUR) < reports(1000)
+
+
 def test_a_plain_report_is_a_complaint_unless_its_author_is_content(analyser):
     [analysis] = analyser.analyse([Document("They billed me two times.")], Matcher([]))
     neutral = replace(analysis, sp_score=2.4, tags=[])
