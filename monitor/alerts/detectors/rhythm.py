@@ -123,9 +123,10 @@ class Rhythm(msgspec.Struct):
 def _weekly(weeks: Sequence[Sequence[_Day]]) -> dict[int, float]:
     """The weekend first, since its days are learned sooner together, and then each weekday.
 
-    They sum to nothing, so that whole weeks from before they were known need no correction.
+    One weekend's two days are enough for that. The effects sum to nothing, so that whole weeks from
+    before they were known need no correction.
     """
-    if len(weeks) < 2:
+    if not weeks:
         return {}
     residuals = [
         (day.number % 7, day.level - statistics.median(other.level for other in week))

@@ -38,6 +38,14 @@ def test_an_untidy_quiet_stream_raises_nothing():
     assert Suite().update(facts, Topic("t")) == []
 
 
+def test_a_bad_weekend_is_no_news_the_second_time():
+    """Day 0 is a Thursday."""
+    streams = (
+        stream(lambda day, _: 0.2 + 0.15 * ((day - 2) % 7 < 2), 12, seed=n) for n in range(12)
+    )
+    assert sum(finding.time > 9 * DAY for facts in streams for finding in found(facts)) <= 1
+
+
 @pytest.mark.parametrize(("after", "direction"), [(0.6, "down"), (0.02, "up")])
 def test_a_step_is_one_alert_that_ends_as_the_new_normal(after, direction):
     [finding] = found(stream(lambda day, _: np.where(day < 14, 0.25, after), 45))
