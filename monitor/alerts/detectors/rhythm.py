@@ -22,6 +22,8 @@ USUAL_WOBBLE = 0.005
 T = TypeVar("T")
 
 _WEEKEND = (2, 3)  # day 0 was a Thursday
+_STARK = 0.06
+"""A weekend that differs by so much is learned from its first two days."""
 _PARTS = 8
 _DAYS_KEPT = 112
 _FEWEST_DOCUMENTS = 20
@@ -123,17 +125,16 @@ class Rhythm(msgspec.Struct):
 def _weekly(weeks: Sequence[Sequence[_Day]]) -> dict[int, float]:
     """The weekend first, since its days are learned sooner together, and then each weekday.
 
-    One weekend's two days are enough for that. The effects sum to nothing, so that whole weeks from
-    before they were known need no correction.
+    They sum to nothing, so that whole weeks from before they were known need no correction.
     """
-    if not weeks:
-        return {}
     residuals = [
         (day.number % 7, day.level - statistics.median(other.level for other in week))
         for week in weeks
         for day in week
     ]
     by_kind = _effects((weekday in _WEEKEND, extra) for weekday, extra in residuals)
+    if len(weeks) < 2 and abs(by_kind.get(True, 0.0)) < _STARK:
+        return {}
     shared = [by_kind.get(weekday in _WEEKEND, 0.0) for weekday in range(7)]
     own = _effects((weekday, extra - shared[weekday]) for weekday, extra in residuals)
     effects = [shared[weekday] + own.get(weekday, 0.0) for weekday in range(7)]
