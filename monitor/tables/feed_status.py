@@ -61,6 +61,8 @@ class Bookmark(msgspec.Struct, omit_defaults=True):
     """How often it has failed after so many pages."""
     owners: dict[str, str] = {}
     """For each id that several entries share, the entry that goes by it."""
+    origins: dict[str, str] = {}
+    """For the author and moment of each recent entry with no id, the id that it was first given."""
     fetched: list[str] = []
     """The teasers whose articles have been taken in."""
     awaited: dict[str, int] = {}

@@ -2,16 +2,20 @@
 
 import dataclasses
 import re
+from collections import defaultdict
+from datetime import time, tzinfo
 from typing import Any
 
 from msgspec.structs import replace
 
 from windvane.models.document import Document
 from windvane.models.errors import InputError
+from windvane.monitor.counting.imports import is_derived
 from windvane.streams.sources import Options, ParsedRow, Refusal, find_zone, name_fields
 from windvane.streams.sources.feeds import paging
 from windvane.streams.sources.feeds.client import Answer
 from windvane.streams.sources.feeds.source import Page, Source, StatusError, envelope
+from windvane.streams.sources.identities import digest
 from windvane.streams.sources.presets.preset import Preset, all_presets, find_preset
 from windvane.streams.sources.presets.recognition import recognise
 from windvane.streams.sources.records import NO_TEXT, quote
@@ -20,6 +24,7 @@ from windvane.streams.sources.rows.paths import follow
 
 _MAY_BE_ID = re.compile("(?:review|comment|record|entry)?(?:ref|reference|key|uid|pk)|recordid")
 _FEWEST_TO_SHOW_IDS = 3
+_MOST_ORIGINS = 5000
 
 
 class JsonAddress(Source):
@@ -45,9 +50,10 @@ class JsonAddress(Source):
         documents = [row.document for row in rows if isinstance(row, ParsedRow)]
         if any(document.text for document in documents):
             self._keep_choices(documents)
+            self._recognise_edits(documents)
         elif not (rows or is_empty):
             rows = [Refusal(n + 1, NO_TEXT, b"") for n in range(self.choices.blank)]
-        times = [time for each in documents if (time := each.time or each.updated)]
+        times = [moment for each in documents if (moment := each.time or each.updated)]
         newest_first = len(times) > 1 and times[0] > times[-1]
         following = paging.next_cursor(self.feed, answer, content, cursor, bool(rows))
         if cursor is None:
@@ -94,6 +100,19 @@ class JsonAddress(Source):
         if any(document.stars for document in documents):
             mark.scale = mark.scale or choices.scale
 
+    def _recognise_edits(self, documents: list[Document]) -> None:
+        """A row with no id keeps the one derived at first, while its author and moment stay."""
+        by_origin, known = defaultdict(list), self.bookmark.origins
+        zone = find_zone(self.feed.timezone) if self.feed.timezone else self.zone
+        for document in documents:
+            if is_derived(document) and (origin := _origin(document, zone)):
+                by_origin[origin].append(document)
+        for origin, (document, *namesakes) in by_origin.items():
+            if namesakes:
+                known[origin] = ""  # as of "Anonymous": it tells nothing
+            document.id = known.setdefault(origin, document.id or "") or document.id
+        self.bookmark.origins = dict(list(known.items())[-_MOST_ORIGINS:])
+
     def _options_for(self, content: dict[str, Any]) -> Options:
         """A service may refuse with the status 200, and its message must not pass for a review."""
         options = self.options()
@@ -109,6 +128,15 @@ class JsonAddress(Source):
         lists = _lists(content)
         has_rows = any(isinstance(each, dict) for listed in lists for each in listed)
         return [] in lists and not has_rows and not content.get("errors") and "text" not in content
+
+
+def _origin(row: Document, zone: tzinfo) -> str | None:
+    """A date alone is too little: one name may write twice in a day."""
+    if not (row.author and row.time):
+        return None
+    if time.min in (row.time.time(), row.time.astimezone(zone).time()):
+        return None
+    return digest(repr((row.author, row.time.timestamp(), row.item, row.source)).encode())[:12]
 
 
 def _are_ids(rows: list[ParsedRow | Refusal]) -> bool:

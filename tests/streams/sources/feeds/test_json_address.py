@@ -157,6 +157,18 @@ def test_a_reference_is_the_id_if_no_two_share_it(polling, api, refs, ids):
     assert (len(polling.ids), len(set(polling.ids))) == (4, ids)
 
 
+@pytest.mark.parametrize(
+    ("authors", "date", "ids"),
+    [("ab", "2024-03-17T09:41:00Z", 2), ("aa", "2024-03-17T09:41:00Z", 3), ("ab", "2024-03-17", 3)],
+)
+def test_with_no_id_an_edit_is_known_by_its_author_and_moment(polling, api, authors, date, ids):
+    listed = [{"user": a, "date": date, "body": f"Kettle {n} leaks"} for n, a in enumerate(authors)]
+    api(as_json(listed))
+    listed[0]["body"] = "It is mended"
+    api(as_json(listed))
+    assert (len(polling.ids), len(set(polling.ids))) == (3, ids)
+
+
 def test_nothing_counts_again_when_the_key_of_the_id_is_gone(polling, api):
     api(as_json(rows(2, 1)))
     status = api(as_json([{"body": row["body"], "date": row["date"]} for row in rows(2, 1)]))
