@@ -19,7 +19,8 @@ import opencc
 
 from windvane.models.document import Document, Kind
 from windvane.models.text.fold import fold
-from windvane.monitor.counting.reprints import reprint_groups
+from windvane.monitor.counting.reprints import group_numbers
+from windvane.monitor.counting.stories import joined
 from windvane.streams.sources import Options, Row, read_rows
 
 SETS: dict[str, tuple[str, Kind]] = {
@@ -46,8 +47,10 @@ def read_texts(path: Path, most: int) -> list[str]:
     return list(dict.fromkeys(row.values["text"] for row in rows if isinstance(row, Row)))
 
 
-def groups_of(texts: Iterable[str], kind: Kind) -> list[bytes | None]:
-    return reprint_groups([Document(text, kind=kind) for text in texts])
+def groups_of(texts: Iterable[str], kind: Kind) -> list[int]:
+    documents = [Document(text, kind=kind) for text in texts]
+    groups = group_numbers(documents)
+    return joined(documents, groups)[0] if kind == "news" else groups
 
 
 def copies(language: str) -> dict[str, Edit]:
@@ -112,18 +115,17 @@ def merged(texts: list[str], kind: Kind) -> int:
 
 def measure(name: str, texts: list[str], kind: Kind) -> bool:
     language = "zh" if "Chinese" in name else "en"
-    documents = [Document(text, kind=kind) for text in texts]
     started = time.process_time()
-    groups = reprint_groups(documents)
+    groups = groups_of(texts, kind)
     cost = (time.process_time() - started) / len(texts) * 1e6
     print(f"{name}: {sum(map(len, texts)) // len(texts)} characters, {cost:.1f} µs a text")
 
     met = True
-    keyed = [(text, group) for text, group in zip(texts, groups, strict=True) if group][:2000]
+    keyed = [text for text, group in zip(texts, groups, strict=True) if group][:2000]
     promised = copies(language)
     for label, edit in (promised | edits(language, texts, random.Random(0))).items():
-        edited = groups_of((edit(text) for text, _ in keyed), kind)
-        found = sum(new == old for new, (_, old) in zip(edited, keyed, strict=True)) / len(keyed)
+        both = groups_of(chain(keyed, map(edit, keyed)), kind)
+        found = sum(map(int.__eq__, both, both[len(keyed) :])) / len(keyed)
         met &= found >= LEAST_FOUND or label not in promised
         print(f"  found:  {label:26} {found:.1%}")
 

@@ -2,14 +2,13 @@
 
 from array import array
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime
-from itertools import chain, count, repeat
+from itertools import chain, repeat
 
 import numpy as np
 from msgspec.structs import replace
 
-from windvane.models.errors import InputError
 from windvane.models.topics.topic import ALL, Topic
 from windvane.monitor.alerts import wording
 from windvane.monitor.alerts.alert import Alert
@@ -19,9 +18,11 @@ from windvane.monitor.alerts.explain import Explainer
 from windvane.monitor.alerts.spool import Spool
 from windvane.monitor.clock import Span
 from windvane.monitor.counting.carriers import Member, reprints_among
+from windvane.monitor.counting.changes import Changes, Ledger
 from windvane.monitor.counting.facts import Facts, in_order, name_hash, packed, select, unpacked
-from windvane.monitor.counting.identity import Entry, after_arrival, new_entry, short
-from windvane.monitor.counting.record import Record
+from windvane.monitor.counting.identity import Entry, new_entry, short
+from windvane.monitor.counting.imports import Overlap
+from windvane.monitor.counting.record import ALL_TABLE, Record
 from windvane.monitor.counting.sums import Standing
 from windvane.monitor.events import Analysed, Place, Rejection
 
@@ -37,33 +38,40 @@ class Backtest:
         self.refused: list[tuple[Place, str]] = []
         self._topics = {topic.name: topic for topic in (Topic(ALL), *topics)}
         self._tables = {name: table for table, name in enumerate(self._topics)}
-        self._entries, self._records, self._numbers = Spool(Entry), Spool(Record), count()
+        self._past, self._next_number = _Past(), 0
+        self._overlaps: defaultdict[str, Overlap] = defaultdict(Overlap)
         self._replaced: list[int] = []
         self._facts: defaultdict[int, bytearray] = defaultdict(bytearray)
         self._groups: defaultdict[int, array[int]] = defaultdict(lambda: array("Q"))
         """The reprint group of each of those facts."""
 
     def add(self, batch: Sequence[Analysed | Rejection]) -> None:
+        """The service's rules cost time, so a review whose id is new is simply kept."""
+        others = []
         for analysed in batch:
             if isinstance(analysed, Rejection):
                 self.refused.append((analysed.place, analysed.reason))
                 continue
             record = Record.of(analysed, self._tables)
-            old, has_source = self._entries.get(ref := record.ref), bool(record.document.source)
-            try:
-                entry, counts = after_arrival(
-                    old, new_entry(analysed.arrival), has_source=has_source
-                )
-            except InputError as error:
-                self.refused.append((analysed.arrival.place, str(error)))
+            if record.document.kind == "news" or self._past.entries.get(ref := record.ref):
+                others.append((analysed, self._tables))
                 continue
-            if counts:
-                self._replaced += old.documents if old else []
-                if old and analysed.arrival.document.time is None:
-                    time = self.document(old.documents[-1]).document.time
-                    record.document = replace(record.document, time=time)
-                entry.documents = [self._keep(record, short(ref))]
-            self._entries[ref] = entry
+            record.number, self._next_number = self._next_number, self._next_number + 1
+            self._past.entries[ref] = replace(
+                new_entry(analysed.arrival), documents=[record.number]
+            )
+            self._keep(record, ref)
+
+        changes = Changes(self._past, self._next_number)
+        changes.apply(others, self._overlaps, list)
+        changes.join_stories()
+        self._next_number = changes.next_number
+        self.refused += [(each.place, each.reason) for each in changes.rejections]
+        self._replaced += changes.before
+        for ref, entry in changes.ledger.items():
+            self._past.entries[ref] = entry
+        for record in changes.after.values():
+            self._keep(record, record.ref)
 
     def finish(self) -> dict[str, Facts]:
         """Each topic's facts in time order, with the reprints marked. No more can be added."""
@@ -81,11 +89,11 @@ class Backtest:
         return sorted(alerts, key=lambda alert: alert.time)
 
     def document(self, number: int) -> Record:
-        return self._records[number]
+        return self._past.kept[number]
 
     def close(self) -> None:
-        self._entries.close()
-        self._records.close()
+        self._past.entries.close()
+        self._past.kept.close()
 
     def _counted(self, table: int) -> Facts:
         facts = unpacked(self._facts.pop(table, b""))
@@ -103,14 +111,15 @@ class Backtest:
         facts["score"][copies] = facts["sp"][copies] = 0
         return in_order(facts)
 
-    def _keep(self, record: Record, ref: int) -> int:
-        record.number, document = next(self._numbers), record.document
-        self._records[record.number] = record
+    def _keep(self, record: Record, ref: bytes) -> None:
+        number, document = record.number, record.document
+        self._past.kept[number] = record
+        if document.kind == "news":
+            self._past.news[record.group] = number
         for contribution, _ in record.contributions():
-            self._facts[contribution.table] += packed(ref, record.number, document, contribution)
+            self._facts[contribution.table] += packed(short(ref), number, document, contribution)
             self._groups[contribution.table].append(record.group)
         self.names |= {name_hash(name): name for name in (document.item, document.source)}
-        return record.number
 
 
 def events(alerts: Sequence[Alert]) -> list[Alert]:
@@ -121,6 +130,26 @@ def events(alerts: Sequence[Alert]) -> list[Alert]:
 
 def _happened(alert: Alert) -> datetime:
     return alert.resolved_at or alert.time
+
+
+class _Past:
+    """What the counting rules read in place of the archive."""
+
+    def __init__(self) -> None:
+        self.entries: Spool[Entry | str | None] = Spool(Entry | str)  # type: ignore[arg-type]
+        self.kept = Spool(Record)
+        self.news: dict[int, int] = {}
+        """The number of an article in each reprint group."""
+
+    def ledger(self, refs: Collection[bytes]) -> Ledger:
+        return {ref: entry for ref in refs if (entry := self.entries.get(ref))}
+
+    def records(self, numbers: Collection[int]) -> dict[int, Record]:
+        return {number: self.kept[number] for number in numbers}
+
+    def leaders(self, groups: Collection[int], besides: Collection[int]) -> list[Member]:
+        """Only to compare a story with. Which member carries the opinion is settled at the end."""
+        return [Member(ALL_TABLE, g, 0, 0, self.news[g]) for g in groups if g in self.news]
 
 
 class _History:

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from windvane.models.document import Document
 from windvane.models.errors import InputError
-from windvane.monitor.counting import identity, imports
+from windvane.monitor.counting import identity, imports, stories
 from windvane.monitor.counting.carriers import Member, reprints_among
 from windvane.monitor.counting.holdings import POSTED, Holding, Replaced, version_held
 from windvane.monitor.counting.identity import Entry, ref_of
@@ -22,7 +22,10 @@ Outcome = Literal["new", "set apart", "edited", "known", "refused", "deleted"]
 """`set apart`: new, though another file's row has its id."""
 
 Ledger = dict[bytes, Entry | str | None]
-"""By ref. An id says that the ref is an alias of that id, and None that it has been undone."""
+"""By ref. An id says that the ref is an alias of that id, and None that it has been undone.
+
+`stories.py` keeps its clues here too.
+"""
 Topics = Mapping[str, int]
 """The tables of the topics under which a document was analysed, by name."""
 
@@ -110,8 +113,18 @@ class Changes:
                 self.before[old.number] = old
             self.after[old.number] = new
 
+    def join_stories(self) -> None:
+        """Give an edited copy of a story the group of its original."""
+        if news := [r for r in self.after.values() if r.group and r.document.kind == "news"]:
+            documents, keys = [r.document for r in news], [r.group for r in news]
+            groups, notes = stories.joined(documents, keys, self._past.ledger, self._one_of_each)
+            self.ledger |= notes
+            for record, group in zip(news, groups, strict=True):
+                self.after[record.number] = replace(record, group=group)
+
     def regroup(self) -> None:
         """One member's coming or going can change how another of its reprint group counts."""
+        self.join_stories()
         changed = [*self.before.values(), *self.after.values()]
         leaders = self._past.leaders({r.group for r in changed if r.group}, self.before.keys())
         members: list[Member] = []
@@ -129,6 +142,10 @@ class Changes:
         for number, record in self._past.records(leading.keys()).items():
             tables = record.reprint_in - leading[number] | reprint_in.get(number, frozenset())
             self.put(record, replace(record, reprint_in=tables))
+
+    def _one_of_each(self, groups: Collection[int]) -> dict[int, Document]:
+        numbers = {leader.group: leader.document for leader in self._past.leaders(groups, ())}
+        return {r.group: r.document for r in self._past.records(numbers.values()).values()}
 
     def _read(self, messages: Sequence[Analysed | Deletion]) -> None:
         """All that the messages are likely to need, in a few queries."""

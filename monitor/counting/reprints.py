@@ -5,7 +5,7 @@ however much boilerplate stands around it. No key can forgive an edit and still 
 texts that are each one edit from a third would share its key.
 
 Only a news story gets leeway, at its two ends, which editors retitle and trim. A story is told from
-a notice by the people in it, who speak and are spoken of.
+a notice by the people in it, who speak and are spoken of. `stories.py` forgives it a little more.
 """
 
 import hashlib
@@ -42,6 +42,8 @@ _HEADINGS = re.compile(
 _CUTS = (1800, 1300, 900)
 """A story is read up to the first of these that it reaches: bytes of letters, about five a word."""
 _STORY_CHARACTERS = 3000
+_STORY_WORDS = 500
+_WORD = re.compile("[\u2e80-\ud7ff]|[^\0\u2e80-\ud7ff]+")
 _CHARACTERS_AT_ONCE = 100_000
 _FIRST_IDEOGRAPH = 0x2E80
 _VARIANTS = "瞭藉甦彷揹覆像俱座炼", "了借苏仿背复象具坐链"
@@ -66,6 +68,16 @@ def reprint_groups(documents: Sequence[Document]) -> list[bytes | None]:
     """
     parts = slices([len(document.text) + 1 for document in documents], _CHARACTERS_AT_ONCE)
     return [group for part in parts for group in _groups(documents[part])]
+
+
+def story_words(document: Document) -> list[str] | None:
+    """The first words of a news story, as they are compared. Each Chinese character is one."""
+    text, story_from = _reading(document)
+    if story_from is None:
+        return None
+    typed = code_points(f"  {text[: 10 * _STORY_WORDS]}")
+    words = _WORD.findall(as_text(_marking_numbers(_letters().take(typed), typed)))[:_STORY_WORDS]
+    return words if story_from <= len("".join(words).encode()) else None
 
 
 def _groups(documents: Sequence[Document]) -> Iterator[bytes | None]:
@@ -106,15 +118,19 @@ def _spellings(texts: Sequence[str]) -> list[bytes]:
     )
     long = (words * MIN_HAN + han * MIN_WORDS >= MIN_WORDS * MIN_HAN).tolist()
 
-    # Marking where a number starts, and with which sign, keeps 15 from 1.5 and from -15.
+    points = _marking_numbers(points, typed)
+    points[starts] = ord(" ")
+    spellings = as_text(points).encode().translate(None, b"\0").split(b" ")[1:-1]
+    return [letters * enough for letters, enough in zip(spellings, long, strict=True)]
+
+
+def _marking_numbers(points: CodePoints, typed: CodePoints) -> CodePoints:
+    """Marking where a number starts, and with which sign, keeps 15 from 1.5 and from -15."""
     is_digit = (points >= ord("0")) & (points <= ord("9"))
     numbers = np.flatnonzero(is_digit[1:] & ~is_digit[:-1]) + 1
     is_negative = (typed[numbers - 1] == ord("-")) & (points[numbers - 2] == 0)
     points[numbers] += np.where(is_negative, 0xE010, 0xE000).astype(np.uint32)
-
-    points[starts] = ord(" ")
-    spellings = as_text(points).encode().translate(None, b"\0").split(b" ")[1:-1]
-    return [letters * enough for letters, enough in zip(spellings, long, strict=True)]
+    return points
 
 
 def _is_a_chant(letters: bytes) -> bool:

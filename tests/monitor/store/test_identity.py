@@ -1,17 +1,22 @@
+from contextlib import closing
 from datetime import timedelta
 
 import pytest
 import redis
 
+from tests.monitor.counting.test_reprints import STORY
 from tests.monitor.store.support import BLAME, COMPLAINT, PRAISE, START, document
 from windvane.models.document import Document
 from windvane.models.errors import InputError
+from windvane.models.topics.matching import Matcher
+from windvane.monitor.alerts.backtest import Backtest
 from windvane.monitor.clock import to_datetime
 from windvane.monitor.counting.identity import ref_of
 from windvane.monitor.counting.sums import Standing
 from windvane.monitor.events import Arrival, Deletion, Place, Rejection
 from windvane.monitor.tables import keys
-from windvane.monitor.tables.journal import Erase
+from windvane.monitor.tables.journal import Erase, Rescore
+from windvane.streams.analysis import analyse
 from windvane.streams.taken_ids import TakenIds
 
 
@@ -221,3 +226,20 @@ def test_a_rating_with_no_text_counts_toward_stars_alone(log):
     log.send(document(1, "", stars=1.0), document(2, stars=5.0))
     figures = log.figures()
     assert (figures.mean_stars, figures.starred_reviews, figures.mean_starred_stars) == (3, 1, 5)
+
+
+@pytest.mark.parametrize("order", [(0, 1, 2), (2, 1, 0)])
+def test_edited_copies_of_a_story_are_its_reprints_here_and_in_a_backtest(log, analyser, order):
+    texts = [STORY.replace("7 would", f"7 {word}") for word in ("would", "will", "should")]
+    arrivals = [log.arrival(document(n, texts[n], n, kind="news")) for n in order]
+    with closing(Backtest([])) as backtest:
+        for arrival in arrivals:
+            log.record([arrival])
+            backtest.add(*analyse(analyser, Matcher([]), [arrival]))
+    expected = [False, True, True]
+    for facts in (log.facts(), backtest.finish()["all"]):
+        assert (facts["standing"] == Standing.REPRINT).tolist() == expected
+    log.ask(Rescore())
+    log.record([log.deletion(order[0])])
+    log.send(document(3, STORY.replace("7 would", "7 could"), 3, kind="news"))
+    assert (log.facts()["standing"] == Standing.REPRINT).tolist() == expected
