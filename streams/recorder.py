@@ -7,8 +7,9 @@ import msgspec
 
 from windvane.models.analyser import Analyser
 from windvane.monitor.events import Analysed, Event, Rejection
-from windvane.monitor.tables import Tables, writer
+from windvane.monitor.tables import Tables
 from windvane.monitor.tables.transaction import ConflictError
+from windvane.monitor.tables.writer import Writer
 from windvane.streams.analysis import analyse_first
 
 
@@ -30,22 +31,23 @@ class Recorder:
     ) -> None:
         """`analysing` is entered for each analysis, and not while Redis is asked."""
         self._tables, self._analyser, self._analysing = tables, analyser, analysing
+        self._writer = Writer(tables)
         self._model_noted = False
 
     def record(self, events: Sequence[Event]) -> Receipt:
         """After an error, call again with the same events: nothing counts twice."""
-        tables, snapshot = self._tables, None
-        writer.check_room(tables)
-        if not self._model_noted:
-            tables.topics.note_model(self._analyser.version)
-            self._model_noted = True
+        snapshot = None
         while True:
-            if (current := tables.topics.current()) is not snapshot:
+            current = self._writer.topics()
+            if not self._model_noted:
+                self._tables.topics.note_model(self._analyser.version)
+                self._model_noted = True
+            if current is not snapshot:
                 with self._analysing():
                     results = analyse_first(self._analyser, current.matcher, events)
                 snapshot = current
             try:
-                new = writer.write(tables, current, results)
+                new = self._writer.write(current, results)
             except ConflictError:
                 continue
             analysed = [each for each in results if isinstance(each, Analysed)]

@@ -147,7 +147,7 @@ class Archivist:
             for forget in self._forgetting:
                 forget(write.deleted, write.author)
         transaction = Transaction(store.redis, when_full=True)
-        cursor, _ = progress.read(transaction)
+        cursor = progress.read_cursor(transaction)
         if cursor.turn == turn:
             progress.note_changed(transaction, write.step, write.changed)
             if write.erased_text:

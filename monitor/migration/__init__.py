@@ -147,7 +147,7 @@ class Migration:
     def _commit(self, plan: Callable[[Transaction, Cursor], Write | None]) -> Write | None:
         """One write to Redis, even if it is full, unless another process has written since."""
         transaction = Transaction(self._store.redis, when_full=True)
-        cursor, _ = progress.read(transaction)
+        cursor = progress.read_cursor(transaction)
         if cursor.turn != self._turn or not self._store.progress.lease(self._name):
             raise ConflictError
         write = plan(transaction, cursor)

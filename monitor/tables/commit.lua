@@ -1,6 +1,7 @@
 -- Applies a Transaction (transaction.py), wholly or not at all.
--- Its one argument is a MessagePack list of steps: each a command, a key and a list of arguments.
--- Returns 1, or 0 if an EXPECT does not hold.
+-- Its first argument is a MessagePack list of steps: each a command, a key and a list of arguments.
+-- A step may end in a number, which says that its last argument is one of the script's others.
+-- Returns 1, or 0 if a condition does not hold.
 
 local TYPES = {
   ADD = 'hash', HSET = 'hash', HDEL = 'hash', HINCRBY = 'hash',
@@ -37,16 +38,35 @@ local function add(key, given)
   if #changed > 0 then redis.call('HSET', key, unpack(changed)) end
 end
 
+local CONDITIONS = {}
+
+function CONDITIONS.EXPECT(key, given)
+  for n, value in ipairs(stored(key, given)) do
+    if value ~= given[2 * n] then return false end
+  end
+  return true
+end
+
+function CONDITIONS.MISSING(key, fields)
+  if redis.call('EXISTS', key) == 0 then return true end
+  for _, value in ipairs(redis.call('HMGET', key, unpack(fields))) do
+    if value then return false end
+  end
+  return true
+end
+
+function CONDITIONS.BELOW(key, given)
+  return tonumber(redis.call('HGET', key, given[1]) or 0) < given[2]
+end
+
 local steps = cmsgpack.unpack(ARGV[1])
 
 -- 1. A script does not roll back, so everything is checked before the first write.
 --    Redis itself refuses only the first write when it is out of memory.
 for _, step in ipairs(steps) do
   local command, key, given = unpack(step)
-  if command == 'EXPECT' then
-    for n, value in ipairs(stored(key, given)) do
-      if value ~= given[2 * n] then return 0 end
-    end
+  if CONDITIONS[command] then
+    if not CONDITIONS[command](key, given) then return 0 end
   elseif TYPES[command] then
     local found = redis.call('TYPE', key).ok
     if found ~= 'none' and found ~= TYPES[command] then
@@ -57,10 +77,11 @@ end
 
 -- 2. Write.
 for _, step in ipairs(steps) do
-  local command, key, given = unpack(step)
+  local command, key, given, large = unpack(step)
+  if large then given[#given + 1] = ARGV[1 + large] end
   if command == 'ADD' then
     add(key, given)
-  elseif command ~= 'EXPECT' then
+  elseif not CONDITIONS[command] then
     redis.call(command, key, unpack(given))
   end
 end

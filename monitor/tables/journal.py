@@ -167,4 +167,5 @@ def _resize(transaction: Transaction, pages: Sequence[Page], size: int, sign: in
         len(p.messages) + len(p.failed) for p in pages if isinstance(p, Messages)
     )
     for unit, count in {"events": events, "bytes": size, "requests": requests}.items():
-        transaction.run("HINCRBY", keys.ARCHIVIST, unit, sign * count)
+        if count:
+            transaction.run("HINCRBY", keys.ARCHIVIST, unit, sign * count)

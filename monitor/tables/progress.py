@@ -61,8 +61,12 @@ class Write(msgspec.Struct):
     replies: dict[str, Reply]
 
 
+def read_cursor(transaction: Transaction) -> Cursor:
+    return _cursor(transaction.get(keys.ARCHIVIST, "cursor"))
+
+
 def read(transaction: Transaction) -> tuple[Cursor, Write | None]:
-    cursor = _cursor(transaction.get(keys.ARCHIVIST, "cursor"))
+    cursor = read_cursor(transaction)
     stored = call(transaction.redis, "HGET", keys.ARCHIVIST, "write")
     return cursor, stored and msgspec.msgpack.decode(zstandard.decompress(stored), type=Write)
 
@@ -74,7 +78,7 @@ def save(transaction: Transaction, cursor: Cursor, write: Write | None) -> None:
         transaction.run("HDEL", keys.ARCHIVIST, "write")
     else:
         stored = zstandard.compress(msgspec.msgpack.encode(write), 1)
-        transaction.set(keys.ARCHIVIST, {"write": stored})
+        transaction.run("HSET", keys.ARCHIVIST, "write", stored)
 
 
 def note_changed(transaction: Transaction, step: int, changed: Mapping[int, Span]) -> None:

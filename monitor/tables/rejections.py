@@ -36,6 +36,8 @@ class Rejected(msgspec.Struct):
 
 def note(transaction: Transaction, rejections: Sequence[Rejection]) -> None:
     """Keep and count rejections, except those of a message that was rejected lately."""
+    if not rejections:
+        return
     by_ref = {_hashed(each.place): each for each in rejections}
     lately, before = transaction.read_many(dict.fromkeys(_PLACES, by_ref)).values()
     new = {ref: each for ref, each in by_ref.items() if not (lately[ref] or before[ref])}

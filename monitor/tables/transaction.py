@@ -15,6 +15,7 @@ Result = TypeVar("Result")
 
 _SCRIPT = files(__package__).joinpath("commit.lua").read_bytes()
 _MOST_ARGUMENTS = 4000  # Lua unpacks at most 8,000 values at once
+_LARGE_BYTES = 4096
 
 
 class ConflictError(Exception):
@@ -28,7 +29,8 @@ class Transaction:
         """`when_full` lets it commit while Redis is out of memory, for writes that make room."""
         self.redis = redis
         self._script = b"#!lua flags=allow-oom\n" * when_full + _SCRIPT
-        self._steps: list[tuple[str, str, Sequence[Any]]] = []
+        self._steps: list[tuple[str, str, Sequence[Any], *tuple[int, ...]]] = []
+        self._large: list[bytes] = []
 
     def get(self, key: str, field: Value) -> bytes | None:
         return self.read(key, [field])[field]
@@ -56,9 +58,20 @@ class Transaction:
             ((field, False if value is None else value) for field, value in values.items()),
         )
 
+    def expect_missing(self, key: str, fields: Iterable[Value]) -> None:
+        self.each("MISSING", key, fields)
+
+    def expect_below(self, key: str, field: Value, limit: int) -> None:
+        """Commit only if a field's number is less than this. A missing one counts as 0."""
+        self.run("BELOW", key, field, limit)
+
     def run(self, command: str, key: str, *arguments: Value) -> None:
         """Any Redis command on one key. Give a number beyond 2**53 as text: Lua would round it."""
-        self._steps.append((command, key, arguments))
+        if arguments and isinstance(last := arguments[-1], bytes) and len(last) > _LARGE_BYTES:
+            self._large.append(last)  # sent beside the steps, it is copied once less on each side
+            self._steps.append((command, key, arguments[:-1], len(self._large)))
+        else:
+            self._steps.append((command, key, arguments))
 
     def each(self, command: str, key: str, arguments: Iterable[Value]) -> None:
         """A command such as HDEL or ZADD, with any number of arguments, or none."""
@@ -81,8 +94,8 @@ class Transaction:
 
     def commit(self) -> None:
         # One argument costs the client far less than thousands. Lua knows no binary type.
-        packed = msgpack.packb(self._steps, use_bin_type=False)
-        if self._steps and not self.redis.register_script(self._script)(args=[packed]):
+        arguments = [msgpack.packb(self._steps, use_bin_type=False), *self._large]
+        if self._steps and not self.redis.register_script(self._script)(args=arguments):
             raise ConflictError
 
     def _pairs(self, command: str, key: str, pairs: Iterable[tuple[Any, Any]]) -> None:

@@ -8,6 +8,7 @@ from windvane.models.document import Document
 from windvane.models.topics import load
 from windvane.models.topics.topic import Topic
 from windvane.monitor.counting.sums import Figures
+from windvane.monitor.errors import BusyError
 from windvane.monitor.events import Arrival, Place
 from windvane.streams.analysis import CHARACTERS_AT_ONCE
 from windvane.streams.health import Health
@@ -80,6 +81,35 @@ def test_a_kept_text_that_new_topics_make_too_much_is_unscored_in_them(
     Counting(store, analyser).drain()
     figures = Figures.of(store.sums.totals([20])[0])
     assert (figures.documents, figures.positive, figures.unscored) == (5, 4, 1)
+
+
+def test_a_calm_worker_asks_nothing_and_still_notices_every_change(store, analyser, monkeypatch):
+    def calm(number):
+        recorder = Recorder(store, analyser)
+        recorder.record(review(number))
+        return recorder
+
+    def review(number):
+        return [Arrival(Place("log", number, 1000), Document("A good kettle."))]
+
+    recorder, commands, send = calm(0), [], store.redis.execute_command
+    monkeypatch.setattr(
+        store.redis, "execute_command", lambda *sent, **_: commands.append(sent[0]) or send(*sent)
+    )
+    assert (recorder.record(review(1)).new, commands) == (1, ["EVALSHA"])
+    monkeypatch.undo()
+    assert recorder.record(review(0) + review(2)).new == 1
+
+    recorder = calm(3)
+    store.topics.put(Topic("kettles", ["kettle"]))
+    [analysed] = recorder.record(review(4)).analysed
+    assert [opinion.topic for opinion in analysed.analysis.opinions] == ["kettles"]
+
+    recorder = calm(5)
+    store.journal.most_bytes = store.journal.size("bytes")
+    with pytest.raises(BusyError, match="the journal is full"):
+        recorder.record(review(6))
+    assert Figures.of(store.sums.totals([0])[0]).documents == 6
 
 
 def test_a_slow_analysis_is_no_stall_until_it_seems_endless(store, analyser):
