@@ -25,7 +25,7 @@ _MOST_TOPICS_SOUGHT = 50
 """For more at once, reading every document costs less than the search."""
 
 _decode_entry = msgspec.json.Decoder(Entry | str | None).decode
-_decode_record = msgspec.json.Decoder(Record).decode
+_decode_records = msgspec.json.Decoder(Record).decode_lines
 
 Sized = tuple[int, int]
 """A document's number, and its size: that of its text, and of its record if that is known."""
@@ -58,12 +58,10 @@ class Records:
         """The records as stored: with no text, and under the names that their topics had then."""
         if not numbered:
             return {}
-        chosen = f"WHERE document IN {numbers(numbered)}"
-        stored = self._engine.rows(
-            tuple[int, str],
-            f"SELECT document, argMax(record, step) FROM analyses {chosen} GROUP BY document",
-        )
-        return {number: _decode_record(record) for number, record in stored if record}
+        sql = f"""SELECT argMax(record, step) FROM analyses
+            WHERE document IN {numbers(numbered)} GROUP BY document"""
+        lines = self._engine.run(sql, None, "TabSeparatedRaw")
+        return {record.number: record for record in _decode_records(lines)}
 
     def with_texts(self, records: dict[int, Record]) -> dict[int, Record]:
         """Gives each its text, or marks it as expired."""

@@ -17,8 +17,9 @@ _COMMON = """fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync
 _ONCE = "non_replicated_deduplication_window = 10000"
 _BY_NUMBER = f"""PARTITION BY intDiv(document, 250000) ORDER BY document
     SETTINGS {_COMMON}, min_compress_block_size = 16384, max_compress_block_size = 65536,
-    max_bytes_to_merge_at_max_space_in_pool = 200000000"""
-"""Small blocks, since rows are fetched singly; small parts, since erasure rewrites them."""
+    max_bytes_to_merge_at_max_space_in_pool = 200000000, merge_selector_base = 10"""
+"""Small blocks, since rows are fetched singly; small parts, since erasure rewrites them; and many
+parts to a merge, since each one compresses and indexes the texts anew."""
 _STANDINGS = ", ".join(f"'{each.name.lower()}' = {each.value}" for each in Standing)
 _FIELDS = "Map(LowCardinality(String), String)"
 _RANGED = ("revision", "score", "best", "worst")

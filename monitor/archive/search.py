@@ -62,12 +62,22 @@ _UP_TO_A_WORD = f"[^{WORD}{CAPITALS}]*"
 
 def search_columns(documents: Sequence[Document]) -> dict[str, list[str]]:
     """The values of `SEARCH_SCHEMA`'s columns."""
-    columns: dict[str, list[str]] = {}
-    for place in _PLACES:
-        texts = [text_at(document, place) for document in documents]
-        parts = slices([len(text) + 1 for text in texts], _CHARACTERS_AT_ONCE)
-        columns[f"{place}_tokens"] = [form for part in parts for form in search_forms(texts[part])]
-    return columns
+    titles = [text_at(d, "title") if d.title else "" for d in documents]
+    texts = [text_at(d, "text") for d in documents]
+    markup = [
+        "" if text == d.text and title == (d.title or "") else text_at(d, "markup")
+        for d, title, text in zip(documents, titles, texts, strict=True)
+    ]
+    columns = {"title_tokens": titles, "text_tokens": texts, "markup_tokens": markup}
+    return {name: _forms(column) for name, column in columns.items()}
+
+
+def _forms(texts: Sequence[str]) -> list[str]:
+    """Few documents have markup, and many have no title."""
+    some = [text for text in texts if text]
+    parts = slices([len(text) + 1 for text in some], _CHARACTERS_AT_ONCE)
+    forms = (form for part in parts for form in search_forms(some[part]))
+    return [next(forms) if text else MARK for text in texts]
 
 
 def condition(query: Query, bind: Bind) -> str:

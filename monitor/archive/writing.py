@@ -9,7 +9,6 @@ import msgspec
 import numpy as np
 from msgspec.structs import replace
 
-from windvane.models.analysis import Opinion
 from windvane.models.holders.names import key
 from windvane.models.topics.fields import field_text
 from windvane.monitor import clock
@@ -19,8 +18,8 @@ from windvane.monitor.archive.search import search_columns
 from windvane.monitor.counting.changes import Changes
 from windvane.monitor.counting.facts import name_hash
 from windvane.monitor.counting.holdings import Replaced
-from windvane.monitor.counting.identity import short
-from windvane.monitor.counting.record import Record
+from windvane.monitor.counting.identity import Entry, short
+from windvane.monitor.counting.record import Passages, Record
 from windvane.monitor.counting.sums import MILLION, Contribution, Sums
 
 _REVISIONS_A_STEP = 2**24
@@ -50,7 +49,7 @@ _HAS_STEP = {
 """Whether a step's rows are in, for the tables in which a repeated row would count twice."""
 _COUNTING = {"opinions", "retired", "sums"}
 
-Counted = list[tuple[Contribution, Opinion]]
+Counted = list[tuple[Contribution, Passages]]
 HolderSums = tuple[int, int, str, int, int, int]
 
 _encoder = msgspec.json.Encoder()
@@ -71,7 +70,7 @@ def rows_of(
         replace(record, revision=step * _REVISIONS_A_STEP + position)
         for position, record in enumerate(changes.after.values())
     ]
-    stored = {record.number: _json(_without_text(record)) for record in records}
+    stored = {record.number: _as_it_is(_without_text(record)) for record in records}
     gone = changes.before.keys() - changes.after.keys()
     removed = {changes.before[number].ref for number in gone}
     if removed:
@@ -91,7 +90,7 @@ def rows_of(
         "erased": ((number, step) for number in changes.erased),
         "removed": ((step, ref.hex()) for ref in removed),
         "ledger": (
-            (short(ref), short(ref[8:]), _json(entry), step)
+            (short(ref), short(ref[8:]), entry if isinstance(entry, Entry) else _json(entry), step)
             for ref, entry in changes.ledger.items()
         ),
     }
@@ -140,19 +139,10 @@ def _documents(
     searchable = search_columns([document for document, _ in versions.values()]).values()
     now = clock.now()
     for (number, (d, import_id)), *search in zip(versions.items(), *searchable, strict=True):
-        times = [time and clock.to_millis(time) for time in (d.time, d.updated)]
-        texts = (d.id, d.title, d.text, d.author, d.url, d.item, d.source, d.kind, d.target)
+        times = d.time and clock.to_millis(d.time), d.updated and clock.to_millis(d.updated)
+        texts = d.id, d.title, d.text, d.author, d.url, d.item, d.source, d.kind, d.target
         stars, fields = round((d.stars or 0) * MILLION), _as_text(d.fields)
-        yield (
-            number,
-            arrived.get(number, now),
-            import_id or "",
-            *times,
-            *(t or "" for t in texts),
-            stars,
-            fields,
-            *search,
-        )
+        yield number, arrived.get(number, now), import_id, *times, *texts, stars, fields, *search
 
 
 def _sums(step: int, by_quarter: Sums) -> Iterator[Sequence[Any]]:
@@ -171,6 +161,11 @@ def _replaced(old: Replaced | None) -> str:
     return _json(Replaced(old.entry, old.record and _without_text(old.record))) if old else ""
 
 
+def _as_it_is(record: Record) -> msgspec.Raw:
+    """ClickHouse puts an object or an array in a text column verbatim, so it need not be quoted."""
+    return msgspec.Raw(_encoder.encode(record))
+
+
 def _json(value: object) -> str:
     return _encoder.encode(value).decode()
 
@@ -182,16 +177,18 @@ def _opinions(record: Record, counted: Counted, stored: int) -> Iterator[Sequenc
         *(len(d.text) + stored, record.group, d.kind, analysis.lang, d.item or "", d.source or ""),
         *(name_hash(d.item), name_hash(d.source), _as_text(d.fields), analysis.tags),
     )
-    for contribution, opinion in counted:
-        scores = [0.0, *(passage.score for passage in opinion.evidence)]
-        held = [
-            (e.holder, key(e.holder), round(e.score * MILLION))
-            for e in opinion.evidence
-            if e.holder
-        ]
+    for contribution, passages in counted:
+        best, worst, held = 0.0, 0.0, []
+        for passage in passages:
+            if (score := passage.score) > best:
+                best = score
+            elif score < worst:
+                worst = score
+            if holder := passage.holder:
+                held.append((holder, key(holder), round(score * MILLION)))
         holders = zip(*held, strict=True) if held else ((), (), ())
-        yield *contribution, *shared, max(scores), min(scores), *holders
+        yield *contribution, *shared, best, worst, *holders
 
 
 def _as_text(fields: Mapping[str, str | int | float]) -> dict[str, str]:
-    return {name: field_text(value) for name, value in fields.items()}
+    return {name: field_text(value) for name, value in fields.items()} if fields else {}

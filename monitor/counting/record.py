@@ -1,10 +1,10 @@
 """A document as it counts: with its analysis, its corrections and what it adds to each topic."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Self
 
 import msgspec
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from windvane.models.analysis import Analysis, Evidence, Opinion, Polarity, Sentence, Stance
 from windvane.models.document import Document
@@ -15,6 +15,8 @@ from windvane.monitor.counting.sums import MILLION, Contribution, Standing
 from windvane.monitor.events import Analysed
 
 ALL_TABLE = 0
+
+Passages = Sequence[Evidence | Sentence]
 
 _STANDINGS = {
     "positive": Standing.POSITIVE,
@@ -111,24 +113,23 @@ class Record(msgspec.Struct, omit_defaults=True, gc=False):
         return next((self._corrected(o) for o in self.analysis.opinions if o.topic == topic), None)
 
     def contribution(self, topic: str) -> Contribution:
-        return next(each for each, opinion in self.contributions() if opinion.topic == topic)
+        return next(each for each, _ in self.contributions() if each.table == self.tables[topic])
 
-    def contributions(self) -> Iterator[tuple[Contribution, Opinion]]:
-        """What it adds to each of its topics, and the opinion behind that."""
+    def contributions(self) -> Iterator[tuple[Contribution, Passages]]:
+        """What it adds to each of its topics, and the passages behind that."""
         document, analysis, time, sp = self.document, self.analysis, self.time, self.sp
         stars = round((document.stars or 0) * MILLION) if sp or self.rating_only else 0
-        for opinion in (_whole_opinion(analysis), *analysis.opinions):
-            if (table := self.tables.get(opinion.topic)) is None:
+        whole = ALL, analysis.opinion_score, analysis.polarity, _signed(analysis)
+        for topic, score, polarity, passages in (whole, *map(astuple, analysis.opinions)):
+            if (table := self.tables.get(topic)) is None:
                 continue
             if table in self.reprint_in:
-                yield Contribution(table, time, Standing.REPRINT), replace(opinion, evidence=[])
+                yield Contribution(table, time, Standing.REPRINT), ()
                 continue
-            opinion = self._corrected(opinion)
-            pro = [passage.score for passage in opinion.evidence if passage.score > 0]
-            con = [passage.score for passage in opinion.evidence if passage.score < 0]
-            sums = len(pro), len(con), round(sum(pro) * MILLION), round(sum(con) * MILLION)
-            standing, score = _STANDINGS[opinion.polarity], round((opinion.score or 0) * MILLION)
-            yield Contribution(table, time, standing, *sums, score, sp, stars), opinion
+            if topic in self.corrections and (corrected := self.opinion(topic)):
+                _, score, polarity, passages = astuple(corrected)
+            standing, score = _STANDINGS[polarity], round((score or 0) * MILLION)
+            yield Contribution(table, time, standing, *_sides(passages), score, sp, stars), passages
 
     def _corrected(self, opinion: Opinion) -> Opinion:
         """Under an analyst's verdict, evidence that pointed the wrong way is turned."""
@@ -153,8 +154,23 @@ def tables_of(analysis: Analysis, tables: Mapping[str, int]) -> dict[str, int]:
 
 def _whole_opinion(analysis: Analysis) -> Opinion:
     """The opinion on `all`: the whole document's, with its signed sentences as evidence."""
-    evidence = [_as_evidence(sentence) for sentence in analysis.sentences if sentence.score]
+    evidence = list(map(_as_evidence, _signed(analysis)))
     return Opinion(ALL, analysis.opinion_score, analysis.polarity, evidence)
+
+
+def _signed(analysis: Analysis) -> list[Sentence]:
+    return [sentence for sentence in analysis.sentences if sentence.score]
+
+
+def _sides(passages: Passages) -> tuple[int, int, int, int]:
+    """How many are for and against, and the scores of each side in millionths."""
+    pro, con, pro_score, con_score = 0, 0, 0.0, 0.0
+    for passage in passages:
+        if (score := passage.score) > 0:
+            pro, pro_score = pro + 1, pro_score + score
+        elif score < 0:
+            con, con_score = con + 1, con_score + score
+    return pro, con, round(pro_score * MILLION), round(con_score * MILLION)
 
 
 def _as_evidence(s: Sentence) -> Evidence:
