@@ -18,11 +18,13 @@ commit has vanished is read again from its start.
 
 import asyncio
 import logging
+import time
 from collections.abc import Coroutine, Sequence
 from contextlib import suppress
 from typing import Any, Generic, TypeVar, cast
 
 import faust
+import uvloop
 from aiokafka import TopicPartition
 from aiokafka.errors import KafkaError
 from faust.transport.drivers import aiokafka as driver
@@ -42,6 +44,8 @@ venusian.attach = lambda *_, **__: None
 FAUST_LOG = logging.getLogger("faust")
 PATIENCE_SECONDS = 2
 """How long a rebalance waits for the batch in hand, and anything waits for a commit."""
+LOOK_SECONDS = 3
+"""How often a worker with nothing to commit asks whether its commits are still there."""
 
 
 class Handover(Generic[T]):
@@ -99,6 +103,7 @@ class BatchConsumer(driver.Consumer):
         self._marked: set[TopicPartition] = set()
         """The partitions for which the broker is known to have held a commit."""
         self._recreated: set[TopicPartition] = set()
+        self._look_due = 0.0
         self._subscribed = asyncio.Event()
         self._in_hand = asyncio.Lock()
         super().__init__(*args, **kwargs)
@@ -162,14 +167,15 @@ class BatchConsumer(driver.Consumer):
     async def perform_seek(self) -> None:
         """aiokafka starts each assignment at the committed offsets, and nothing is dropped."""
 
-    def verify_event_path(self, now: float, tp: Any) -> None:
+    async def verify_all_partitions_active(self) -> None:
         """Faust would warn that it has seen no single message. `Health` watches progress."""
 
     async def _drain_messages(self, fetcher: Any) -> None:
         """`fetch` and `deliver` take its place."""
 
     def _new_consumer_thread(self) -> "ConsumerThread":
-        return ConsumerThread(self, loop=self.loop, beacon=self.beacon)
+        own = uvloop.new_event_loop()
+        return ConsumerThread(self, loop=self.loop, thread_loop=own, beacon=self.beacon)
 
     async def _await_batch_in_hand(self) -> None:
         with suppress(TimeoutError):
@@ -178,6 +184,8 @@ class BatchConsumer(driver.Consumer):
 
     async def _commit_counted(self) -> bool:
         """A commit that fails costs no more than a redelivery, and the timer tries again."""
+        if self.counted == self._committed and time.monotonic() < self._look_due:
+            return True
         with suppress(KafkaError, TimeoutError):
             async with asyncio.timeout(PATIENCE_SECONDS):
                 await self._look_for_recreated()
@@ -193,6 +201,7 @@ class BatchConsumer(driver.Consumer):
         held, lacking = await self._in_thread(self._thread.commits())
         self._recreated |= marked & lacking
         self._marked = (self._marked | held) - (marked & lacking)
+        self._look_due = time.monotonic() + LOOK_SECONDS
 
     async def _in_thread(self, call: Coroutine[Any, Any, T]) -> T:
         """Faust's `call_thread` cannot be cancelled, and blocks after two calls."""

@@ -91,7 +91,8 @@ class Inbox:
     def take(self, abandoned_ms: int, wait_ms: int) -> list[Delivery]:
         """Entries that someone took `abandoned_ms` ago and never removed, or else new ones."""
         try:
-            return self._abandoned(abandoned_ms) or self._new() or self._next(wait_ms)
+            waiting = self.pending() and (self._abandoned(abandoned_ms) or self._new())
+            return waiting or self._next(wait_ms)
         except redis.ResponseError as error:
             if "NOGROUP" not in str(error):
                 raise

@@ -3,6 +3,7 @@
 The two subclasses at the end replace aiokafka's own, where it departs from Kafka's Java client.
 """
 
+import time
 from typing import Any, NamedTuple
 
 import aiokafka.consumer.consumer
@@ -17,6 +18,10 @@ Offsets = dict[TopicPartition, int]
 
 BATCH_MESSAGES = 1000
 BATCH_BYTES = 2 * 2**20
+GATHER_MS, TRICKLE_GATHER_MS, GATHER_BYTES = 100, 500, 2**16
+"""The broker holds a fetch until it has so many bytes, or for so long."""
+TRICKLE = 200
+"""Messages a second. Below it most of the cost is the batch's own, so they are gathered longer."""
 
 
 class Reset(NamedTuple):
@@ -47,7 +52,8 @@ class Consumer(AIOKafkaConsumer):  # type: ignore[misc]
             auto_offset_reset="none",  # aiokafka's own reset is silent
             isolation_level="read_committed",
             check_crcs=False,  # as librdkafka: the broker has checked them
-            fetch_max_wait_ms=100,
+            fetch_max_wait_ms=GATHER_MS,
+            fetch_min_bytes=GATHER_BYTES,
             fetch_max_bytes=8 * 2**20,
             session_timeout_ms=session_ms,
             heartbeat_interval_ms=session_ms // 10,
@@ -55,6 +61,7 @@ class Consumer(AIOKafkaConsumer):  # type: ignore[misc]
             metadata_max_age_ms=5000,
         )
         self._resets: list[Reset] = []
+        self._fetched_at = time.monotonic()
 
     @property
     def joined(self) -> bool:
@@ -72,6 +79,7 @@ class Consumer(AIOKafkaConsumer):  # type: ignore[misc]
                 self._fetcher.request_offset_reset(unplaced, None)  # to their commits
             raise
         resets, self._resets = self._resets, []
+        self._pace(len(records))
         return Fetch(records, self._positions(), resets)
 
     async def commits(self, partitions: set[TopicPartition]) -> Offsets:
@@ -88,7 +96,7 @@ class Consumer(AIOKafkaConsumer):  # type: ignore[misc]
 
     async def _gather(self) -> list[ConsumerRecord]:
         """Fill a batch while the broker is known to have more: a small one costs more a message."""
-        wait_ms, size = 250, 0
+        wait_ms, size = TRICKLE_GATHER_MS + GATHER_MS, 0
         records: list[ConsumerRecord] = []
         while fetched := await self._take(wait_ms, BATCH_MESSAGES - len(records)):
             records += fetched
@@ -98,6 +106,12 @@ class Consumer(AIOKafkaConsumer):  # type: ignore[misc]
                 break
             wait_ms = 20
         return records
+
+    def _pace(self, messages: int) -> None:
+        """A message that comes alone has none to wait for, and neither has a busy stream's."""
+        last, self._fetched_at = self._fetched_at, time.monotonic()
+        trickles = 1 < messages < TRICKLE * (self._fetched_at - last)
+        self._fetcher._fetch_max_wait_ms = TRICKLE_GATHER_MS if trickles else GATHER_MS
 
     async def _take(self, wait_ms: int, most: int) -> list[ConsumerRecord]:
         try:

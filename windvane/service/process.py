@@ -10,7 +10,7 @@ import sys
 import threading
 from collections.abc import Callable, Coroutine, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from typing import Any, TypeVar
 
 import uvicorn
@@ -118,11 +118,8 @@ def http(app: ASGIApp, listener: socket.socket, greeting: str) -> Part:
         settings = uvicorn.Config(
             app, log_config=None, access_log=False, timeout_graceful_shutdown=3
         )
-        server = _Server(settings)
-        stopping = asyncio.create_task(stop.wait())
-        stopping.add_done_callback(lambda _: setattr(server, "should_exit", True))
         print(greeting, flush=True)
-        await server.serve([listener])
+        await _Server(settings, stop).serve([listener])
 
     return part
 
@@ -132,7 +129,7 @@ def http_meanwhile(
     app: ASGIApp, listener: socket.socket, after_seconds: float = 0
 ) -> Iterator[None]:
     """Answers from a thread, before the parts run. The listener stays open."""
-    server = _Server(uvicorn.Config(app, log_config=None, access_log=False))
+    server = uvicorn.Server(uvicorn.Config(app, log_config=None, access_log=False))
     thread = threading.Timer(after_seconds, lambda: server.run([listener.dup()]))
     thread.daemon = True
     thread.start()
@@ -145,6 +142,16 @@ def http_meanwhile(
 
 
 class _Server(uvicorn.Server):
+    def __init__(self, settings: uvicorn.Config, stop: asyncio.Event) -> None:
+        super().__init__(settings)
+        self._stop = stop
+
+    async def main_loop(self) -> None:
+        """uvicorn's own wakes ten times a second. A tick renews the Date header."""
+        while not (self._stop.is_set() or await self.on_tick(0)):
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._stop.wait(), 1)
+
     def capture_signals(self) -> AbstractContextManager[None]:  # type: ignore[override]
         """The signals are for all the parts."""
         return nullcontext()
