@@ -54,7 +54,7 @@ async def _service(request: Request) -> Service:
 TheService = Annotated[Service, Depends(_service)]
 
 
-async def _body(request: Request) -> bytes:
+async def read_body(request: Request) -> bytes:
     too_large = HTTPException(413, f"a request may hold at most {MAX_BODY_BYTES >> 20} MB")
     if int(request.headers.get("content-length", 0)) > MAX_BODY_BYTES:
         raise too_large
@@ -66,7 +66,7 @@ async def _body(request: Request) -> bytes:
     return bytes(body)
 
 
-Body = Annotated[bytes, Depends(_body)]
+Body = Annotated[bytes, Depends(read_body)]
 
 
 def decoded(body: bytes, kind: type[Decoded]) -> Decoded:

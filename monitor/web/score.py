@@ -1,20 +1,39 @@
 """The API's scoring of documents that are not to be stored."""
 
 import threading
-from typing import Annotated, cast
+from collections.abc import Callable, Coroutine
+from typing import Annotated, Any, cast
 
 import msgspec
-from fastapi import APIRouter, Query
+from fastapi import APIRouter, Query, Request, Response
+from fastapi.concurrency import run_in_threadpool
 
 from windvane.models.analysis import Analysis
 from windvane.models.errors import InputError
 from windvane.models.topics import load
 from windvane.monitor.insight.quoting import add_negators
-from windvane.monitor.web.context import TheService
+from windvane.monitor.web.context import TheService, read_body
 from windvane.monitor.web.ingest import Documents
 from windvane.monitor.web.schemas import StructRoute
 
-router = APIRouter(prefix="/api", tags=["documents"], route_class=StructRoute)
+
+class _ShortRoute(StructRoute):
+    """With no parameters to check it goes past FastAPI's dependencies: a fifth of one review."""
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        checking = super().get_route_handler()
+
+        async def handle(request: Request) -> Response:
+            if request.scope["query_string"]:
+                return await checking(request)
+            service, body = request.app.state.service, await read_body(request)
+            answer: Response = await run_in_threadpool(self.endpoint, service=service, body=body)
+            return answer
+
+        return handle
+
+
+router = APIRouter(prefix="/api", tags=["documents"], route_class=_ShortRoute)
 
 _MOST_LOAD = 10 * load.MOST_LOAD
 _TOO_MUCH = "these documents are on too many topics for one request: send fewer at a time"

@@ -163,6 +163,8 @@ NEARLY_CLEAN = dict.fromkeys(
     "updated": TIMES,
     "kind": st.sampled_from(["review", "news"]),
     "stars": st.sampled_from([0, 0.5, 1, 4.5, 6]),
+    "text": st.sampled_from(["", " ", "[deleted]", "a &amp; b"]),
+    "fields": st.sampled_from([{}, {"App Version": " 5.2"}, {"n": 7, "id": 1}, {"on": True}]),
 }
 
 
@@ -172,9 +174,10 @@ NEARLY_CLEAN = dict.fromkeys(
     ),
     st.sampled_from([PLAIN, Options("news", "wire")]),
 )
-def test_a_message_reads_as_the_same_row_in_a_body_does(values, options):
+def test_a_row_reads_the_same_as_a_message_and_in_any_body(values, options):
     value = json.dumps({"text": "a"} | values).encode()
-    (row,) = read_body(value, options)
+    row, _ = read_body(value + b"\n{}", options)
+    assert [*read_body(value, options)] == [*read_body(b"[%b]" % value, options)] == [row]
     if isinstance(row, ParsedRow):
         assert read_message(value, options) == row.document
     else:
