@@ -35,6 +35,7 @@ LANGUAGES = {"en": "English", "zh": "Chinese"}
 PEER_TEXTS = {"en": 10_000, "zh": 300}
 LONGER = 3
 """The start is not shared among jobs, so `--jobs` is timed on a longer file too."""
+TRICKLE = 20
 TOPICS = 10_000
 BACKTEST_DOCUMENTS = 440_000
 SOAK_DOCUMENTS = 2_000_000
@@ -112,8 +113,14 @@ def kafka_lines(language: str, texts: Sequence[str]) -> Iterator[Line]:
         if language != "en":
             return
         yield compared("with all that `serve` then spends", one.with_serve, peer, theirs)
-        yield "One review at a time", milliseconds(worker.trickle(bench, alone)), "", ""
+        seconds = worker.trickle(bench, alone, TRICKLE)
+        yield f"A trickle of {TRICKLE} reviews a second, each", milliseconds(seconds), "", ""
+        yield "One review at a time", milliseconds(worker.one_by_one(bench, alone)), "", ""
         yield "From Kafka to a table", worker.latency(bench, 0.5 / one.cpu, 10), "", ""
+    with worker.bench(language, texts) as bench:
+        [alone] = bench.workers(1, serve_prelude=worker.ARCHIVE_ALONE)
+        archived = bench.drain([alone.process.pid], documents, bench.processed).with_serve
+        yield compared(f"{what}, with the archivist and ClickHouse", archived, peer, theirs)
     with worker.bench(language, texts) as bench:
         pids = [each.process.pid for each in bench.workers(2)]
         two = bench.drain(pids, documents, bench.processed)

@@ -53,13 +53,19 @@ STEPS = {
     "": "Faust, fetching, reading and publishing",
 }
 """A sample counts for the first of these paths that stands anywhere in its stack."""
+ARCHIVE_ALONE = """
+from windvane.service.front import AlertService, ChangeFeed, sorting
+for part in (AlertService, ChangeFeed, sorting.Background):
+    part.run = lambda _, stop, **__: stop.wait()
+"""
+"""Run before `serve` starts, it leaves the archivist, the sweeper and ClickHouse."""
 
 
 class Drained(NamedTuple):
     cpu: float
     """Seconds a document, of the workers and Redis."""
     with_serve: float
-    """With the archive's, and what alerts and themes have taken by the time that it is complete."""
+    """With all that `serve` has taken by the time that the archive is complete."""
     details: str
 
 
@@ -93,13 +99,15 @@ class Bench:
         """By the workers, whether or not the archive has them yet."""
         return Figures.of(self.tables.sums.totals([ALL_TABLE])[0]).documents
 
-    def workers(self, number: int, *options: object, prelude: str = "") -> list[Service]:
+    def workers(
+        self, number: int, *options: object, prelude: str = "", serve_prelude: str = ""
+    ) -> list[Service]:
         topics = write_topics(self.deployment.site.folder / "topics.toml", self.language)
         settings = {"prelude": prelude, "fresh": True, "WINDVANE_KAFKA_SESSION_SECONDS": "10"}
         started = [
             self.deployment.worker("--topics", topics, *options, **settings) for _ in range(number)
         ]
-        self.serve = self.deployment.serve(fresh=True).ready()
+        self.serve = self.deployment.serve(fresh=True, prelude=serve_prelude).ready()
         for worker in started:
             eventually(lambda w=worker: w.ready().partitions() == 2 * PARTITIONS // number, 120)
         return started
@@ -185,11 +193,21 @@ def peer(language: str, texts: Sequence[str]) -> float:
             agent.wait()
 
 
-def trickle(b: Bench, worker: Service, documents: int = 100) -> float:
+def one_by_one(b: Bench, worker: Service, documents: int = 100) -> float:
     """The worker's CPU seconds a document, when each is sent once the last has been counted."""
     before = cpu(worker.process.pid)
     for _ in range(documents):
         b.warm_up(1, b.processed)
+    return (cpu(worker.process.pid) - before) / documents
+
+
+def trickle(b: Bench, worker: Service, rate: float, seconds: float = 10) -> float:
+    """The worker's CPU seconds a document, when they come evenly. Its idle polling is included."""
+    before, began, documents = cpu(worker.process.pid), time.monotonic(), round(rate * seconds)
+    for number in range(documents):
+        time.sleep(max(began + number / rate - time.monotonic(), 0))
+        b.send(1)
+    eventually(lambda: b.processed() >= b.sent)
     return (cpu(worker.process.pid) - before) / documents
 
 
