@@ -46,9 +46,9 @@ def test_every_link_and_anchor_resolves(page):
     assert [link for link in relative_links(page) if not resolves(link, page)] == []
 
 
-def test_the_index_lists_every_page():
-    listed = {link.partition("#")[0] for link in relative_links(DOCS / "README.md")}
-    assert {page.name for page in DOCS.glob("*.md")} - listed == {"README.md"}
+def test_the_readme_lists_every_page():
+    listed = {link.partition("#")[0] for link in relative_links(ROOT / "README.md")}
+    assert {f"docs/{page.name}" for page in DOCS.glob("*.md")} <= listed
 
 
 def test_the_pages_that_the_code_names_exist():
