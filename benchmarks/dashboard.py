@@ -18,9 +18,9 @@ from pathlib import Path
 
 import msgspec
 import numpy as np
-import psutil
 
 from benchmarks import spliced
+from benchmarks.worker import peak_megabytes
 from tests.streams.services import Service, Site
 from tests.support import eventually
 from windvane.monitor import clock
@@ -154,11 +154,6 @@ def measure(service: Service, times: int) -> None:
     print(f"\nFound by a search after {np.median(waits):.1f} s, at most {max(waits):.1f} s")
 
 
-def peak_megabytes(process: psutil.Process) -> float:
-    status = Path(f"/proc/{process.pid}/status").read_text()
-    return int(status.partition("VmHWM:")[2].split()[0]) / 1024
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
@@ -187,7 +182,7 @@ def main() -> None:
         rate = (tables.status().processed - before) / (time.monotonic() - began)
         eventually(lambda: service.status()["pending"] == 0)
         own, *others = map(
-            peak_megabytes, [psutil.Process(service.process.pid), *service.children()]
+            peak_megabytes, [service.process.pid, *(child.pid for child in service.children())]
         )
         disk = sum(file.stat().st_size for file in (folder / "archive" / "store").rglob("*"))
         print(

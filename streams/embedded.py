@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import IO, Self
 from urllib.parse import quote
 
+import platformdirs
 import redis
 from redis.backoff import NoBackoff
 from redis.retry import Retry
@@ -38,8 +39,11 @@ class EmbeddedServer:
 
     url: str
 
-    def __init__(self, folder: Path, memory_mb: int = 1024, *, durable: bool = True) -> None:
-        self.folder = folder.absolute()
+    def __init__(self, folder: Path | None, memory_mb: int = 1024, *, durable: bool = True) -> None:
+        """With no `folder` it is the user's own."""
+        self.folder = (folder or platformdirs.user_data_path("windvane")).absolute()
+        self.archive = str(self.folder / "archive")
+        """Where the archive is, unless it is given."""
         self._settings = {
             "port": "0",
             "unixsocket": SOCKET,

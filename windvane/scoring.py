@@ -52,7 +52,7 @@ def score(
 
 
 def analysed(
-    documents: list[Document], analyser: "Analyser", matcher: "Matcher", explain: bool
+    documents: list[Document], analyser: "Analyser", matcher: "Matcher", explain: bool = False
 ) -> Iterator[list[Analysis]]:
     """In order, as many at a time as fit in memory."""
     from windvane.models.topics.load import parts

@@ -17,13 +17,12 @@ from windvane.models.themes.finding import find_themes, subjects_of
 from windvane.models.themes.quoting import Candidate, Scored, quotations
 from windvane.models.themes.reading import whole_text
 from windvane.models.themes.theme_set import Mention
-from windvane.models.topics.load import parts
 from windvane.models.topics.matching import Matcher
 from windvane.models.topics.topic import ALL, Topic
 from windvane.monitor.insight.balance import THIN
+from windvane.scoring import BATCH_CHARACTERS, analysed
 from windvane.streams.batching import batches
 
-_BATCH_CHARACTERS = 600_000
 _CANDIDATES = 60
 
 
@@ -181,9 +180,8 @@ def _verdicts(
     documents: Sequence[Document], topics: Sequence[Topic], analyser: Analyser
 ) -> dict[str, Verdicts]:
     verdicts: dict[str, Verdicts] = defaultdict(dict)
-    matcher, work = Matcher(topics), batches(documents, lambda d: len(d.text), _BATCH_CHARACTERS)
-    bounded = (part for batch in work for part in parts(batch, matcher))
-    analyses = (analysis for part in bounded for analysis in analyser.analyse(*part[:2]))
+    matcher, work = Matcher(topics), batches(documents, lambda d: len(d.text), BATCH_CHARACTERS)
+    analyses = (a for batch in work for part in analysed(batch, analyser, matcher) for a in part)
     for number, analysis in enumerate(analyses):
         polarities = {ALL: analysis.polarity} | {o.topic: o.polarity for o in analysis.opinions}
         scored = Scored.of(documents[number], analysis, None)

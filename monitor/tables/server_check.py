@@ -16,7 +16,6 @@ def check_settings(client: redis.Redis) -> None:
 
     A `volatile-*` policy evicts only keys that expire. Ours are leases, and the last day's sums
     for the metrics: no count depends on them.
-
     """
     info: Any = client.info()
     if int(str(info["redis_version"]).partition(".")[0]) < 7:

@@ -15,7 +15,6 @@ from functools import partial
 from itertools import count
 from pathlib import Path
 
-import platformdirs
 from prometheus_client import Gauge
 from redis import RedisError
 
@@ -81,10 +80,10 @@ def embed(
             )
         )
         log.info("The demo's data is invented, and is thrown away at the end")
-    else:
-        folder = folder or platformdirs.user_data_path("windvane")
-        log.info("The data is kept in %s", folder)
-    return stack.enter_context(EmbeddedServer(folder, memory_mb, durable=not throw_away))
+    server = EmbeddedServer(folder, memory_mb, durable=not throw_away)
+    if not throw_away:
+        log.info("The data is kept in %s", server.folder)
+    return stack.enter_context(server)
 
 
 def add_archive(stack: ExitStack, node: Node, address: str, keep_text: float | None) -> Front:

@@ -8,6 +8,7 @@ import typer
 
 from windvane.cli.options import inputs
 from windvane.cli.options.common import (
+    JsonLinesOption,
     LexiconOption,
     Method,
     MethodOption,
@@ -29,7 +30,7 @@ def backtest(
     html: Annotated[
         Path | None, typer.Option(help="Also draws the timelines in this file.", dir_okay=False)
     ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="JSON Lines on a terminal too.")] = False,
+    as_json: JsonLinesOption = False,
     model: ModelOption = None,
     method: MethodOption = Method.DEFAULT,
     reader: ReaderOption = "auto",

@@ -27,7 +27,6 @@ def restore(
     memory_mb: service.MemoryOption = service.MEMORY_MB,
 ) -> None:
     """Fill an empty data folder, or an empty Redis and archive, from a back-up."""
-    import platformdirs
     from redis import RedisError
 
     from windvane.monitor import backup
@@ -42,9 +41,8 @@ def restore(
     summary = backup.check(file)
     with ExitStack() as stack:
         if not redis:
-            folder = data_dir or platformdirs.user_data_path("windvane")
-            redis = stack.enter_context(EmbeddedServer(folder, memory_mb)).url
-            archive = archive or str(folder / "archive")
+            server = stack.enter_context(EmbeddedServer(data_dir, memory_mb))
+            redis, archive = server.url, archive or server.archive
         elif not archive:
             raise InputError("--redis needs --archive, since a back-up holds both stores")
         try:

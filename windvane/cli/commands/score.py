@@ -9,6 +9,7 @@ import typer
 from windvane.cli.notes import say
 from windvane.cli.options import inputs
 from windvane.cli.options.common import (
+    JsonLinesOption,
     LexiconOption,
     Method,
     MethodOption,
@@ -37,7 +38,7 @@ def score(
     explain: Annotated[
         bool, typer.Option("--explain", help="Gives each sentence's scored words.")
     ] = False,
-    as_json: Annotated[bool, typer.Option("--json", help="JSON Lines on a terminal too.")] = False,
+    as_json: JsonLinesOption = False,
 ) -> None:
     """Analyse each document of a file, in order. Needs no service."""
     import msgspec

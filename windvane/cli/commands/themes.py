@@ -10,6 +10,7 @@ import typer
 
 from windvane.cli.options import inputs
 from windvane.cli.options.common import (
+    JsonLinesOption,
     LexiconOption,
     Method,
     MethodOption,
@@ -40,7 +41,7 @@ def themes(
     changed_since: Annotated[
         datetime | None, typer.Option(help="Lists what changed from before this time to after.")
     ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="JSON Lines on a terminal too.")] = False,
+    as_json: JsonLinesOption = False,
     model: ModelOption = None,
     method: MethodOption = Method.DEFAULT,
     reader: ReaderOption = "auto",

@@ -58,7 +58,7 @@ def up(
         analyser = wiring.Analyser.load(model, method, lexicon, require_holder, reader)
         node = wiring.Node(site, server.url, analyser, stall_seconds, embedded=True)
         node.add_worker()
-        address = archive if archive and not demo else str(server.folder / "archive")
+        address = archive if archive and not demo else server.archive
         archived = front.add_archive(stack, node, address, keep_text)
         front.add_embedded(archived, server, alerts, demo=demo)
         process.run(*node.parts)

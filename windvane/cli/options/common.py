@@ -45,6 +45,7 @@ TimezoneOption = Annotated[
 RequireHolderOption = Annotated[
     bool, option("require-holder", "A passage counts only if it names who holds the opinion.")
 ]
+JsonLinesOption = Annotated[bool, typer.Option("--json", help="JSON Lines on a terminal too.")]
 
 
 def was_typed(context: typer.Context, name: str) -> bool:
