@@ -16,12 +16,13 @@ from windvane.streams.kafka.cluster import Cluster
 
 Offsets = dict[TopicPartition, int]
 
-BATCH_MESSAGES = 1000
-BATCH_BYTES = 2 * 2**20
-GATHER_MS, TRICKLE_GATHER_MS, GATHER_BYTES = 100, 500, 2**16
+BATCH_MESSAGES, BATCH_BYTES = 4000, 2**20
+TAKEN_AT_ONCE = 1000
+"""Messages, whose bytes are known only afterwards."""
+GATHER_MS, TRICKLE_GATHER_MS, GATHER_BYTES = 100, 700, 2**16
 """The broker holds a fetch until it has so many bytes, or for so long."""
-TRICKLE = 200
-"""Messages a second. Below it most of the cost is the batch's own, so they are gathered longer."""
+BUSY_MESSAGES, BUSY_SECONDS = 100, 1
+"""A stream trickles, unless it has lately had a batch of so many."""
 
 
 class Reset(NamedTuple):
@@ -61,7 +62,7 @@ class Consumer(AIOKafkaConsumer):  # type: ignore[misc]
             metadata_max_age_ms=5000,
         )
         self._resets: list[Reset] = []
-        self._fetched_at = time.monotonic()
+        self._busy_until = 0.0
 
     @property
     def joined(self) -> bool:
@@ -98,7 +99,7 @@ class Consumer(AIOKafkaConsumer):  # type: ignore[misc]
         """Fill a batch while the broker is known to have more: a small one costs more a message."""
         wait_ms, size = TRICKLE_GATHER_MS + GATHER_MS, 0
         records: list[ConsumerRecord] = []
-        while fetched := await self._take(wait_ms, BATCH_MESSAGES - len(records)):
+        while fetched := await self._take(wait_ms):
             records += fetched
             size += sum(record.serialized_value_size for record in fetched)
             behind = any((self.highwater(tp) or 0) > at for tp, at in self._positions().items())
@@ -108,14 +109,15 @@ class Consumer(AIOKafkaConsumer):  # type: ignore[misc]
         return records
 
     def _pace(self, messages: int) -> None:
-        """A message that comes alone has none to wait for, and neither has a busy stream's."""
-        last, self._fetched_at = self._fetched_at, time.monotonic()
-        trickles = 1 < messages < TRICKLE * (self._fetched_at - last)
+        """Most of a small batch's cost is its own. But a lone message has none to wait for."""
+        if messages >= BUSY_MESSAGES:
+            self._busy_until = time.monotonic() + BUSY_SECONDS
+        trickles = messages > 1 and time.monotonic() >= self._busy_until
         self._fetcher._fetch_max_wait_ms = TRICKLE_GATHER_MS if trickles else GATHER_MS
 
-    async def _take(self, wait_ms: int, most: int) -> list[ConsumerRecord]:
+    async def _take(self, wait_ms: int) -> list[ConsumerRecord]:
         try:
-            runs = await self.getmany(timeout_ms=wait_ms, max_records=most)
+            runs = await self.getmany(timeout_ms=wait_ms, max_records=TAKEN_AT_ONCE)
         except errors.OffsetOutOfRangeError as error:
             await self._reset(error.args[0])
         except errors.NoOffsetForPartitionError:

@@ -238,6 +238,31 @@ def test_a_position_that_the_log_lacks_is_told(mock_kafka, proxy, commit):
     assert asyncio.run(read()) == ([8, 9], [Reset(FIRST, commit, 8)])
 
 
+def test_the_broker_is_asked_to_gather_only_a_trickle(mock_kafka, proxy, monkeypatch):
+    monkeypatch.setattr("windvane.streams.kafka.consumer.BUSY_SECONDS", 3600)
+    mock_kafka.create("reviews", 2)
+    waits = []
+
+    @proxy.on(FetchRequest)
+    def note(request, connection):
+        waits.append(request.max_wait_ms)
+        return connection.ask(request)
+
+    async def wait_after(consumer, messages):
+        consumer._pace(messages)
+        on_its_way = len(waits) + 1
+        while len(waits) <= on_its_way:
+            await asyncio.sleep(0.02)
+        return waits[-1]
+
+    async def run():
+        async with consuming(mock_kafka) as consumer:
+            await read_to(consumer, 0)
+            return [await wait_after(consumer, messages) for messages in (1, 5, 500, 5)]
+
+    assert asyncio.run(run()) == [100, 700, 100, 100]
+
+
 def test_a_worker_outlasts_its_coordinator_and_tells_what_retention_took(mock_kafka, proxy, site):
     deployment = Deployment(site, mock_kafka, "")
     deployment.produce(reviews(15), partition=0)
