@@ -69,7 +69,7 @@ class QueueIntake:
         now = None if key else datetime.now(UTC)
         choices = Choices()
         rows = _stamped(read_body(body, self._options(kind, source), choices), request, now)
-        submission = self._submit(rows, f"http/{request}")
+        submission = self._submit(rows, f"http/{request}", None if key else request)
         submission.ignored = choices.ignored
         return submission
 
@@ -84,9 +84,11 @@ class QueueIntake:
         with _busy_without_kafka():
             return self._queue.pending() + self._store.unsettled()
 
-    def _submit(self, rows: Iterable[ParsedRow | Refusal], log: str) -> Submission:
+    def _submit(
+        self, rows: Iterable[ParsedRow | Refusal], log: str, fresh: str | None = None
+    ) -> Submission:
         entries, refusals = _sort(rows)
-        taken = self._taken_ids.find([entry.document for entry in entries])
+        taken = self._taken_ids.find([entry.document for entry in entries], fresh)
         for entry in (entries[position] for position in taken):
             refusals.append(Refusal(entry.line, ID_TAKEN, msgspec.json.encode(entry.document)))
         entries = [entry for position, entry in enumerate(entries) if position not in taken]
@@ -94,7 +96,7 @@ class QueueIntake:
             self._count_refusals(refusals, log)
         documents = [entry.document for entry in entries]
         too_large = self.put(documents)
-        self._taken_ids.note_queued(documents)
+        self._taken_ids.note_queued(documents, fresh)
         refusals += [Refusal(entries[position].line, TOO_LARGE, b"") for position in too_large]
         return Submission(len(entries) - len(too_large), _refused(refusals))
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from windvane.models.document import Document
 from windvane.monitor.archive.records import Records
 from windvane.monitor.counting.identity import Entry, digest, ref_of
+from windvane.monitor.counting.imports import is_derived
 from windvane.monitor.errors import BusyError
 
 _MOST_REMEMBERED = 20_000
@@ -20,9 +21,12 @@ class TakenIds:
         self._queued: OrderedDict[bytes, bytes] = OrderedDict()
         self._lock = threading.Lock()
 
-    def find(self, documents: Sequence[Document]) -> set[int]:
-        """The positions of documents with no source whose id another text has taken."""
-        claims = _claims(documents)
+    def find(self, documents: Sequence[Document], fresh: str | None = None) -> set[int]:
+        """The positions of documents with no source whose id another text has taken.
+
+        An id that begins with `fresh` has just been drawn at random.
+        """
+        claims = _claims(documents, fresh)
         try:
             stored = self._records.ledger([ref for _, ref, _ in claims])
         except BusyError:
@@ -43,18 +47,19 @@ class TakenIds:
                 found.add(position)
         return found
 
-    def note_queued(self, documents: Sequence[Document]) -> None:
-        claims = _claims(documents)
+    def note_queued(self, documents: Sequence[Document], fresh: str | None = None) -> None:
+        claims = _claims(documents, fresh)
         with self._lock:
             self._queued.update((ref, wording) for _, ref, wording in claims)
             while len(self._queued) > _MOST_REMEMBERED:
                 self._queued.popitem(last=False)
 
 
-def _claims(documents: Sequence[Document]) -> list[tuple[int, bytes, bytes]]:
-    """The position, ref and text's digest of each document that has an id and no source."""
+def _claims(documents: Sequence[Document], fresh: str | None) -> list[tuple[int, bytes, bytes]]:
+    """The position, ref and text's digest of each with an id of its sender's, and no source."""
     return [
         (position, ref_of(None, document.id), digest(document.text))
         for position, document in enumerate(documents)
         if document.id is not None and not document.source
+        if not (is_derived(document) or (fresh and document.id.startswith(fresh)))
     ]

@@ -12,7 +12,7 @@ from windvane.monitor.archive.schema import COUNTS
 from windvane.monitor.archive.search import may_match
 from windvane.monitor.counting.carriers import Member
 from windvane.monitor.counting.changes import Ledger
-from windvane.monitor.counting.identity import Entry, short
+from windvane.monitor.counting.identity import HALVES, Entry
 from windvane.monitor.counting.record import Record
 
 CORRECTED = """SELECT document FROM analyses
@@ -42,11 +42,11 @@ class Records:
     def ledger(self, refs: Collection[bytes]) -> Ledger:
         if not refs:
             return {}
-        wanted = {(short(ref), short(ref[8:])): ref for ref in refs}
+        wanted = dict(zip(map(HALVES.unpack, refs), refs, strict=True))
         found = self._engine.rows(
             tuple[int, int, str],
             f"""SELECT ref, rest, argMax(entry, step) FROM ledger
-            WHERE ref IN {numbers(map(short, refs))} GROUP BY ref, rest""",
+            WHERE ref IN {numbers(first for first, _ in wanted)} GROUP BY ref, rest""",
         )
         return {wanted[row[:2]]: _decode_entry(row[2]) for row in found if row[:2] in wanted}
 

@@ -18,7 +18,7 @@ from windvane.monitor.archive.search import search_columns
 from windvane.monitor.counting.changes import Changes
 from windvane.monitor.counting.facts import name_hash
 from windvane.monitor.counting.holdings import Replaced
-from windvane.monitor.counting.identity import Entry, short
+from windvane.monitor.counting.identity import HALVES, Entry, short
 from windvane.monitor.counting.record import Passages, Record
 from windvane.monitor.counting.sums import MILLION, Contribution, Sums
 
@@ -90,7 +90,7 @@ def rows_of(
         "erased": ((number, step) for number in changes.erased),
         "removed": ((step, ref.hex()) for ref in removed),
         "ledger": (
-            (short(ref), short(ref[8:]), entry if isinstance(entry, Entry) else _json(entry), step)
+            (*HALVES.unpack(ref), entry if isinstance(entry, Entry) else _json(entry), step)
             for ref, entry in changes.ledger.items()
         ),
     }

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import Literal, Protocol
 
 import msgspec
@@ -13,7 +13,7 @@ from windvane.models.errors import InputError
 from windvane.monitor.counting import identity, imports, stories
 from windvane.monitor.counting.carriers import Member, reprints_among
 from windvane.monitor.counting.holdings import POSTED, Holding, Replaced, version_held
-from windvane.monitor.counting.identity import Entry, ref_of
+from windvane.monitor.counting.identity import Entry
 from windvane.monitor.counting.imports import Known, Overlap
 from windvane.monitor.counting.record import Record
 from windvane.monitor.events import Analysed, Deletion, Place, Rejection
@@ -63,6 +63,7 @@ class Changes:
         """By import."""
         self.next_number = next_number
         self._past = past
+        self._ref_of = cache(identity.ref_of)  # each id of a file's row is sought many times
         self._known: Ledger = {}
         self._merged: list[int] = []
         self._stored: dict[int, Record] = {}
@@ -149,6 +150,7 @@ class Changes:
 
     def _read(self, messages: Sequence[Analysed | Deletion]) -> None:
         """All that the messages are likely to need, in a few queries."""
+        ref_of = self._ref_of
         wanted = {ref_of(source, id): (source, m) for m in messages for source, id in _names(m)}
         found = self._past.ledger(wanted.keys())
         meant = {ref_of(wanted[ref][0], id) for ref, id in found.items() if isinstance(id, str)}
@@ -170,7 +172,7 @@ class Changes:
             self._arrive(message, tables, id)
             for alias in imports.lasting_aliases(row, overlap):
                 if self._look_up(row.source, alias) is None:
-                    self._note(ref_of(row.source, alias), id)
+                    self._note(self._ref_of(row.source, alias), id)
 
     def _arrive(self, message: Analysed, tables: Topics, id: str | None) -> None:
         arrival = message.arrival
@@ -215,7 +217,7 @@ class Changes:
         known = self._look_up(source, id)
         old = known.entry if known else None
         entry, removed = identity.after_deletion(old, place)
-        self._note(ref_of(source, known.id if known else id), entry)
+        self._note(self._ref_of(source, known.id if known else id), entry)
         self.outcomes[None, "deleted" if removed else "known"] += 1
         if old and removed:
             self.deleted.append(self._take_back(old).document)
@@ -255,9 +257,9 @@ class Changes:
         return self.after.get(number) or self._stored[number]
 
     def _look_up(self, source: str | None, id: str) -> Known | None:
-        if isinstance(meant := self._known.get(ref_of(source, id)), str):
-            id = meant
-        entry = self._entry(ref_of(source, id))
+        if isinstance(meant := self._known.get(ref := self._ref_of(source, id)), str):
+            id, ref = meant, self._ref_of(source, meant)
+        entry = self._entry(ref)
         return Known(entry, id, partial(self._text_of, entry)) if entry else None
 
     def _text_of(self, entry: Entry) -> Document | None:

@@ -1,6 +1,7 @@
 """The ledger's entry for one identity, and the rules by which a later message changes it."""
 
 import hashlib
+import struct
 from typing import Literal
 
 import msgspec
@@ -19,6 +20,9 @@ ID_TAKEN = (
 
 FORMAT_1_LOG = "format-1"
 """The log of every place that was migrated."""
+
+HALVES = struct.Struct("<QQ")
+"""A ref as two numbers, the first of which is its `short`."""
 
 _SEPARATOR = b"\0\xff"  # 0xFF is in no UTF-8 text
 _DIGESTS_KEPT = 64

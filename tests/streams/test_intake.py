@@ -4,6 +4,7 @@ from datetime import UTC
 import pytest
 
 from windvane.models.errors import InputError
+from windvane.monitor.counting.identity import ref_of
 from windvane.monitor.errors import BusyError
 from windvane.monitor.receipts import FileOptions
 from windvane.monitor.tables.inbox import Inbox
@@ -52,6 +53,15 @@ def test_the_sender_hears_of_an_id_that_is_used_again_with_no_source(store):
     second = submit(intake, b'{"id": 1, "text": "Bad"}')
     assert second.accepted == 0
     assert "--source" in second.rejected[0].reason
+
+
+def test_only_an_id_that_the_sender_gave_is_sought_in_the_archive(store, monkeypatch):
+    sought = []
+    monkeypatch.setattr(store.archive.records, "ledger", lambda refs: sought.extend(refs) or {})
+    intake = intake_of(store)
+    intake.files.submit(io.BytesIO(b"text\nGood\n"), FileOptions(name="a.csv"))
+    assert submit(intake, b'{"text": "Good"}\n{"id": "mine", "text": "Bad"}').accepted == 2
+    assert sought == [ref_of(None, "mine")]
 
 
 def test_a_nearly_full_disk_takes_nothing(store):
