@@ -1,6 +1,6 @@
 """Exact answers about one topic's documents, in a range of time and under filters."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
@@ -51,6 +51,7 @@ class Hit(NamedTuple):
     size: int
     key: int | float
     ref: int
+    group: int
 
 
 class Group(NamedTuple):
@@ -138,7 +139,7 @@ class Opinions:
         """Ties do not depend on arrival. `after` is a hit's key and ref."""
         (key, direction), (where, parameters) = _KEYS[order], self._where()
         where += _beyond(key, direction, after)
-        sql = f"""SELECT document, size, {key}, ref FROM opinions {where}
+        sql = f"""SELECT document, size, {key}, ref, reprint_group FROM opinions {where}
             ORDER BY {key} {direction}, ref {direction} LIMIT {limit:d}"""
         return read(self.engine, Hit, sql, parameters)
 
@@ -150,23 +151,28 @@ class Opinions:
             hits = self.first(order, limit, after)
             return hits, self.count() if after or len(hits) == limit else len(hits)
         (key, direction), (where, parameters) = _KEYS[order], self._where()
-        sql = f"""SELECT document, size, {key}, ref, count() OVER () FROM opinions {where}
-            ORDER BY {key} {direction}, ref {direction} LIMIT {limit:d}"""
-        found = read(self.engine, tuple[int, int, int, int, int], sql, parameters)
-        return [Hit(*row[:4]) for row in found], found[0][4] if found else 0
+        sql = f"""SELECT document, size, {key}, ref, reprint_group, count() OVER ()
+            FROM opinions {where} ORDER BY {key} {direction}, ref {direction} LIMIT {limit:d}"""
+        found = read(self.engine, tuple[int, int, int, int, int, int], sql, parameters)
+        return [Hit(*row[:-1]) for row in found], found[0][-1] if found else 0
 
-    def every(self) -> Iterator[Hit]:
-        """Newest first, in bounded memory."""
+    def pages(self) -> Iterator[list[Hit]]:
+        """Of every hit, newest first, in bounded memory."""
         after = None
         while hits := self.first("newest", _HITS_A_PAGE, after):
-            yield from hits
+            yield hits
             after = int(hits[-1].key), hits[-1].ref
 
-    def reach(self, groups: Collection[int]) -> dict[int, int]:
-        """The size of some reprint groups in the topic, at any time and under no filter."""
-        sql = f"""SELECT reprint_group, count() FROM opinions WHERE topic = {self.table:d}
-            AND reprint_group IN {numbers(groups)} AND {COUNTS} GROUP BY reprint_group"""
-        return dict(read(self.engine, tuple[int, int], sql)) if groups else {}
+    def reach(self, groups: Iterable[int]) -> dict[int, int]:
+        """The size of those reprint groups that have copies in the topic, whatever the selection.
+
+        It reads all of the topic's groups, so ask for many at once.
+        """
+        wanted = set(groups) - {0}
+        sql = f"""SELECT reprint_group, count() AS n FROM opinions WHERE topic = {self.table:d}
+            AND reprint_group IN {numbers(wanted)} AND {COUNTS}
+            GROUP BY reprint_group HAVING n > 1"""
+        return dict(read(self.engine, tuple[int, int], sql)) if wanted else {}
 
     def facts(self, limit: int | None = None) -> Facts:
         """Oldest first."""

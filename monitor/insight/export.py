@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import datetime
+from functools import partial
 from typing import NamedTuple
 
 import msgspec
@@ -61,11 +62,14 @@ class Export:
         """A column for each custom field of the service, so that no query changes the schema."""
 
     def batches(self) -> Iterator[Batch]:
-        return map(self._batch, self._selection.batches(self._selection.opinions.every()))
+        opinions = self._selection.opinions
+        for hits in opinions.pages():
+            reach = opinions.reach(hit.group for hit in hits)
+            yield from map(partial(self._batch, reach), self._selection.batches(hits))
 
-    def _batch(self, records: list[Record]) -> Batch:
+    def _batch(self, reach: dict[int, int], records: list[Record]) -> Batch:
         return Batch(
-            list(map(self._row, records, self._selection.reach(records))),
+            [self._row(record, reach.get(record.group, 1)) for record in records],
             [list(map(record.document.fields.get, self._fields)) for record in records],
         )
 

@@ -95,5 +95,5 @@ class Selection:
 
     def reach(self, records: Sequence[Record]) -> list[int]:
         """For each document, the size of its reprint group in the topic, itself included."""
-        sizes = self.opinions.reach({record.group for record in records if record.group})
+        sizes = self.opinions.reach(record.group for record in records)
         return [sizes.get(record.group, 1) for record in records]
