@@ -1,4 +1,4 @@
-"""CPU time of each way in, at a size and at ten times it: a table of docs/performance.md.
+"""CPU time of each way in, at a size and at ten times it: two tables of docs/performance.md.
 
     python -m benchmarks.interfaces --data FOLDER [--only NAME]
 
@@ -16,7 +16,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks import commands, reading, worker
+from benchmarks import commands, journeys, reading, worker
 from tests.kafka import MockBroker
 from tests.streams.services import Deployment, Service, Site
 
@@ -208,7 +208,7 @@ def main() -> None:
     names = sorted({trial.__name__ for _, _, trial, *_ in TRIALS})
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--only", choices=names, action="append")
+    parser.add_argument("--only", choices=[*names, "journeys"], action="append")
     given = parser.parse_args()
     print("| What | Size | CPU | At ten times the size | Each further one |\n|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as name:
@@ -220,6 +220,8 @@ def main() -> None:
                 further = max(large - small, 0) / (9 * size)
                 figures = f"{small:.2f} s | {large:.2f} s | {further * 1e6:,.0f} µs"
                 print(f"| {what} | {size:,} | {figures} |", flush=True)
+        if "journeys" in (given.only or ["journeys"]):
+            print("", *journeys.lines(given.data, Path(name)), sep="\n")
 
 
 if __name__ == "__main__":

@@ -28,7 +28,7 @@ from benchmarks.commands import (
 )
 from benchmarks.interfaces import Trials
 from benchmarks.plain_agent import scorer
-from tests.streams.services import Site, environment
+from tests.streams.services import Service, Site, environment
 
 PARTS = ["starts", "score", "kafka", "serve", "backtest", "backlog"]
 LANGUAGES = {"en": "English", "zh": "Chinese"}
@@ -105,26 +105,30 @@ def kafka_lines(language: str, texts: Sequence[str]) -> Iterator[Line]:
     what = f"Kafka to Redis, {LANGUAGES[language]}"
     peer, theirs = f"Faust with {worker.PEERS[language][0]}", worker.peer(language, texts)
     documents = min(len(texts) - worker.WARM_UP, 30_000)
+
+    def drained(bench: worker.Bench, workers: list[Service]) -> worker.Drained:
+        return bench.drain([each.process.pid for each in workers], documents, bench.processed)
+
     with worker.bench(language, texts) as bench:
-        [alone] = bench.workers(1)
-        one = bench.drain([alone.process.pid], documents, bench.processed)
+        [alone] = workers = bench.workers(1, serve=None)
+        one = drained(bench, workers)
         yield compared(what, one.cpu, peer, theirs)
         yield "the same, in detail", one.details, "", ""
         if language != "en":
             return
-        yield compared("with all that `serve` then spends", one.with_serve, peer, theirs)
         seconds = worker.trickle(bench, alone, TRICKLE)
         yield f"A trickle of {TRICKLE} reviews a second, each", milliseconds(seconds), "", ""
         yield "One review at a time", milliseconds(worker.one_by_one(bench, alone)), "", ""
-        yield "From Kafka to a table", worker.latency(bench, 0.5 / one.cpu, 10), "", ""
     with worker.bench(language, texts) as bench:
-        [alone] = bench.workers(1, serve_prelude=worker.ARCHIVE_ALONE)
-        archived = bench.drain([alone.process.pid], documents, bench.processed).with_serve
+        archived = drained(bench, bench.workers(1, serve=worker.ARCHIVE_ALONE)).with_serve
         yield compared(f"{what}, with the archivist and ClickHouse", archived, peer, theirs)
     with worker.bench(language, texts) as bench:
-        pids = [each.process.pid for each in bench.workers(2)]
-        two = bench.drain(pids, documents, bench.processed)
-        yield compared(f"{what}, two workers", two.cpu, "one worker", one.cpu)
+        one = drained(bench, bench.workers(1))
+        yield compared("with all that `serve` spends", one.with_serve, peer, theirs)
+        yield "From Kafka to a table", worker.latency(bench, 0.5 / one.cpu, 10), "", ""
+    with worker.bench(language, texts) as bench:
+        two = drained(bench, bench.workers(2))
+        yield compared("Two workers, while `serve` runs", two.cpu, "one worker", one.cpu)
 
 
 def serve_lines(trials: Trials) -> Iterator[Line]:

@@ -76,7 +76,6 @@ class Bench:
         self.deployment, self.language = deployment, language
         self.sent = 0
         self.serve: Service | None = None
-        """Started with the workers."""
         self.tables = Tables(connect(deployment.redis.url))
         self._numbered = zip(count(), cycle(texts))
         self._producer = Producer(deployment.kafka.client | {"linger.ms": 100})
@@ -100,14 +99,16 @@ class Bench:
         return Figures.of(self.tables.sums.totals([ALL_TABLE])[0]).documents
 
     def workers(
-        self, number: int, *options: object, prelude: str = "", serve_prelude: str = ""
+        self, number: int, *options: object, prelude: str = "", serve: str | None = ""
     ) -> list[Service]:
+        """`serve` is the prelude of the `serve` that starts with them, if one does."""
         topics = write_topics(self.deployment.site.folder / "topics.toml", self.language)
         settings = {"prelude": prelude, "fresh": True, "WINDVANE_KAFKA_SESSION_SECONDS": "10"}
         started = [
             self.deployment.worker("--topics", topics, *options, **settings) for _ in range(number)
         ]
-        self.serve = self.deployment.serve(fresh=True, prelude=serve_prelude).ready()
+        if serve is not None:
+            self.serve = self.deployment.serve(fresh=True, prelude=serve).ready()
         for worker in started:
             eventually(lambda w=worker: w.ready().partitions() == 2 * PARTITIONS // number, 120)
         return started
@@ -144,7 +145,7 @@ class Bench:
         return Drained(own + stored, (cpu(*everyone) - all_before) / documents, details)
 
     def archived(self) -> None:
-        eventually(lambda: self.tables.journal.size("events") == 0, 600)
+        eventually(lambda: not (self.serve and self.tables.unsettled()), 600)
 
 
 def write_topics(path: Path, language: str) -> Path:
