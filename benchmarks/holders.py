@@ -12,10 +12,12 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+import numpy as np
+
 from windvane.models.document import Document
 from windvane.models.holders.attribution import Span, named_holders
 from windvane.models.holders.finder import HolderFinder
-from windvane.models.holders.labels import Article
+from windvane.models.holders.training.labels import Article, read_articles
 from windvane.models.text.language import languages
 from windvane.models.text.tokens import owners, tokenise
 from windvane.models.topics.matching import Matcher
@@ -31,7 +33,8 @@ def found_spans(finder: HolderFinder, texts: Sequence[str]) -> list[set[Span]]:
     tokens = tokenise(texts)
     text_of = owners(tokens.text_bounds)
     spans: list[set[Span]] = [set() for _ in texts]
-    for sentence, attributions in finder.find(texts, tokens, languages(texts)).items():
+    found = finder.find(texts, tokens, languages(texts), np.full(len(texts), True))
+    for sentence, attributions in found.items():
         spans[text_of[sentence]] |= {(one.start, one.end) for one in named_holders(attributions)}
     return spans
 
@@ -82,17 +85,18 @@ def microseconds(work: Callable[[int], object], count: int) -> float:
     return min(times) / count * 1e6
 
 
-def speed(finder: HolderFinder, texts: list[str]) -> str:
+def speed(finder: HolderFinder, texts: list[str], news: bool) -> str:
     """Topics are named by words of the texts that are as rare as brands are."""
     batches = [texts[first : first + BATCH] for first in range(0, len(texts), BATCH)]
     tokens, tongues = list(map(tokenise, batches)), list(map(languages, batches))
+    kinds = [np.full(len(batch), news) for batch in batches]
     documents = [list(map(Document, batch)) for batch in batches]
     counts = Counter(word for batch in tokens for word in batch.words if len(word) > 1)
     rare = [word for word, count in counts.items() if count <= 2 and word.isalpha()]
     few, many = (Matcher([Topic(word, [word]) for word in rare[:size]]) for size in (10, 1000))
     jobs: dict[str, Callable[[int], object]] = {
         "language": lambda n: languages(batches[n]),
-        "holders": lambda n: finder.find(batches[n], tokens[n], tongues[n]),
+        "holders": lambda n: finder.find(batches[n], tokens[n], tongues[n], kinds[n]),
         "10 topics": lambda n: few.match(documents[n]),
         "1,000 topics": lambda n: many.match(documents[n]),
     }
@@ -104,13 +108,15 @@ def main() -> None:
     parser.add_argument("--data", type=Path, required=True)
     data, finder = parser.parse_args().data, HolderFinder.load()
     news = list(read_rows(data / "holders/en/news.test.jsonl.gz"))
+    print("English news, held out:", accuracy(finder, english_rows(read_articles(data)[1])))
     print("English news, test:", accuracy(finder, english_rows(news)))
     print("Chinese, tuning half:", accuracy(finder, chinese_rows(held_out=False)))
     print("Chinese, held-out half:", accuracy(finder, chinese_rows(held_out=True)))
     print("Microseconds of CPU a text")
     for name in ("stars/en/amazon_mixed", "stars/zh/restaurants_hant", "holders/en/news"):
         texts = [row["text"] for row in read_rows(data / f"{name}.test.jsonl.gz")][:5000]
-        print(f"  {name} ({sum(map(len, texts)) // len(texts)} characters):", speed(finder, texts))
+        times = speed(finder, texts, name.endswith("news"))
+        print(f"  {name} ({sum(map(len, texts)) // len(texts)} characters):", times)
 
 
 if __name__ == "__main__":

@@ -98,7 +98,8 @@ class Analyser:
         matcher: Matcher,
         explain: bool,
     ) -> Iterator[Analysis | None]:
-        holders = self.holders.find(batch.texts, batch.tokens, [batch.language] * len(batch.texts))
+        tongues = [batch.language] * len(batch.texts)
+        holders = self.holders.find(batch.texts, batch.tokens, tongues, batch.is_news.repeat(2))
         passages = Passages(batch, holders, self._require_holder)
         scores = self._method.score(batch)
         sentences, totals = passages.sentences(scores.words, explain)

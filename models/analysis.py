@@ -48,6 +48,8 @@ class Sentence(msgspec.Struct, omit_defaults=True, gc=False):
     in_title: bool = False
     words: list[Word] | None = None
     """Present only when an explanation was asked for."""
+    co_holders: tuple[str, ...] = ()
+    """Those who speak jointly with the `holder`."""
 
 
 class Evidence(msgspec.Struct, omit_defaults=True, gc=False):
@@ -61,6 +63,12 @@ class Evidence(msgspec.Struct, omit_defaults=True, gc=False):
     holder: str | None = None
     """The name under which the passage's holder is counted; none for the author's own words."""
     in_title: bool = False
+    co_holders: tuple[str, ...] = ()
+    """Those who speak jointly with the `holder`. It counts under each of them too."""
+
+    @property
+    def holders(self) -> tuple[str, ...]:
+        return (self.holder, *self.co_holders) if self.holder else ()
 
 
 class Opinion(msgspec.Struct, gc=False):

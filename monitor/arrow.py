@@ -77,7 +77,7 @@ def _type(info: inspect.Type) -> pa.DataType:
         case inspect.UnionType(types=types):
             [inner] = (each for each in types if not isinstance(each, inspect.NoneType))
             return _type(inner)
-        case inspect.ListType(item_type=item):
+        case inspect.ListType(item_type=item) | inspect.VarTupleType(item_type=item):
             return pa.list_(_type(item))
         case inspect.DictType(key_type=key, value_type=value):  # Polars has no maps
             return pa.list_(pa.struct([("key", _type(key)), ("value", _type(value))]))

@@ -21,6 +21,8 @@ class Attribution(msgspec.Struct, gc=False):
     """What introduced the name: 中研院研究员, "Acme spokeswoman"."""
     carried: bool = False
     """The holder stands in another sentence, whose quotation goes on in this one."""
+    co_holders: tuple[str, ...] = ()
+    """The names of those who speak jointly with the first."""
 
 
 def named_holders(attributions: Iterable[Attribution]) -> list[Holder]:

@@ -8,12 +8,12 @@ import numpy as np
 
 from windvane.models.holders import chinese_words as lists
 from windvane.models.holders.chinese_names import (
-    ends_in_noun,
     find_name,
     is_personal_name,
-    is_proper,
     is_publication,
     is_role,
+    joined_by_and,
+    may_be_a_body,
     noun_phrase_length,
     opens_predicate,
 )
@@ -33,6 +33,7 @@ _EXCHANGES = frozenset(["sh", "sz", "hk"])
 """They end a firm's ticker, in brackets after its name."""
 _IN_NAMES = frozenset("于中如时")
 _CITING = frozenset(["据", "根据", "在", "依", "按照"])
+_AFTER_SOURCE = frozenset(["的", "发布", "公布", "最新"])
 _GLUED = frozenset(["明说", "学说", "海说", "雅称", "美称"])
 """jieba cuts 何建明说 as 何/建/明说."""
 _TRIGGERS = Vocabulary(sorted(lists.OPERATORS | lists.SOURCE_OPERATORS | _GLUED | {":"}))
@@ -51,6 +52,7 @@ _NUMBER = re.compile("[0-9一二三四五六七八九十廿]+[日月号]?")
 _MAX_CLAUSE_WORDS = 30
 _MAX_SUBJECT_WORDS = 8
 _MAX_UNKNOWN_NAME = 10
+_MAX_JOINT = 11
 
 
 @dataclass(frozen=True)
@@ -110,7 +112,7 @@ class _SentenceReader:
         if self._words[operator] in _GLUED:
             self._give_back_character(operator)
         subject = self._subject(operator)
-        if subject is None:
+        if subject is None or (self._words[operator] in lists.SHOWING and subject.role):
             return None
         words, starts, ends = self._words, self._starts, self._ends
         between = words[self._taken : subject.first]
@@ -143,15 +145,18 @@ class _SentenceReader:
         if word == ":":
             return self._headline_subject(operator) if opening == 0 else None
         if word in lists.SOURCE_OPERATORS and words[opening] in _CITING:
-            stop = operator - (words[operator - 1] == "的")
-            return self._holder(opening + 1, stop, any_noun=words[opening] != "在")
+            return self._cited(opening, operator)
         clause = words[opening:operator]
         following = words[operator + 1 : operator + 2]
         if word not in lists.OPERATORS or not lists.NOT_AFTER_OPERATOR.isdisjoint(following):
             return None
+        if opening and words[opening - 1] in lists.URGING:
+            return None
+        if word[0] == "宣" and not lists.OUTCOMES.isdisjoint(words[operator + 1 : operator + 3]):
+            return None
         if not lists.RECEIVING.isdisjoint(clause) and (giver := self._giver(operator)):
             return giver
-        if words[operator - 1] == "的" or not lists.AUTHOR.isdisjoint(clause[:2]):
+        if words[operator - 1] in ("的", "之") or not lists.AUTHOR.isdisjoint(clause[:2]):
             return None
         if _LINKING.issuperset(clause):
             return self._earlier_subject(opening) if word in lists.SURE_OPERATORS else None
@@ -169,6 +174,17 @@ class _SentenceReader:
         if phrases and self._opens_with_subject(opening) and self._surely_reports(operator):
             return self._holder(*phrases[-1], any_noun=True)
         return None
+
+    def _cited(self, opening: int, operator: int) -> _Subject | None:
+        """青岚社 in 据青岚社发布的消息, and in 据青岚社北京3日报道, where a dateline follows it."""
+        words, stop = self._words, operator
+        while stop > opening + 1 and words[stop - 1] in _AFTER_SOURCE:
+            stop -= 1
+        while stop > opening + 1 and (words[stop - 1] in "月日" or words[stop - 1].isdigit()):
+            stop -= 1
+        if stop < operator and stop > opening + 2 and words[stop - 2].endswith("社"):
+            stop -= not is_role(words[stop - 1])
+        return self._holder(opening + 1, stop, any_noun=words[opening] != "在")
 
     def _giver(self, operator: int) -> _Subject | None:
         """商户 in 遭到商户的强烈反对."""
@@ -208,7 +224,9 @@ class _SentenceReader:
         phrase = "".join(self._words[:colon])
         if len(self._words) < colon + 5 or not (len(phrase) > 2 or is_role(phrase)):
             return None
-        return self._holder(0, colon)
+        return (
+            None if phrase.endswith(lists.CREDITS) or "的" in phrase[2:] else self._holder(0, colon)
+        )
 
     def _clause_opening(self, operator: int) -> int:
         opening, limit = operator, max(self._taken, operator - _MAX_CLAUSE_WORDS)
@@ -229,6 +247,7 @@ class _SentenceReader:
             if word in _CAUSATIVES:
                 break
             adverb = word in _BEFORE_OPERATOR or _NUMBER.fullmatch(word) is not None
+            adverb &= word != "大" or place + 1 == operator  # 大赞, but 恒大公告
             if word in lists.CIRCUMSTANCES or (adverb and stops[-1] == place + 1):
                 stops.append(place)
         return stops
@@ -280,15 +299,19 @@ class _SentenceReader:
         if words[-1] in lists.PRONOUNS:
             return _Subject(stop - 1, stop)
         if name := find_name(phrase):
+            if not name[0] and first and self._words[first - 1] in ("这", "那"):  # 这段经历
+                return None
             if self._ends[stop - 1] - self._starts[first] == len(phrase):
                 return _Subject(first, stop, phrase[: name[0]], len(phrase) - name[1])
             return _Subject(first, stop)
         if "《" in words and (is_publication(phrase) or is_role(phrase)):
             return _Subject(first + words.index("《"), stop)
         if is_role(phrase):
-            length = noun_phrase_length(phrase)
+            joint = len(phrase) <= _MAX_JOINT and len(joined_by_and(phrase)) > 1
+            firms = joint and phrase.endswith(tuple(lists.TRADES))
+            length = len(phrase) if firms else noun_phrase_length(phrase)
             while len("".join(self._words[first + 1 : stop])) >= length:
                 first += 1
             return _Subject(first, stop)
-        unknown = any_noun and 2 <= len(phrase) <= _MAX_UNKNOWN_NAME and is_proper(phrase)
-        return _Subject(first, stop) if unknown and ends_in_noun(phrase) else None
+        unknown = any_noun and 2 <= len(phrase) <= _MAX_UNKNOWN_NAME
+        return _Subject(first, stop) if unknown and may_be_a_body(phrase) else None

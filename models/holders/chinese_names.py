@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from windvane.models.holders import chinese_words as words
 
@@ -27,8 +27,13 @@ _PROPER_TAGS = frozenset(["nr", "nrt", "nrfg", "ns", "nt", "nz", "eng", "j"])
 _LONGEST_FIRM = 6
 _PUBLICATION = re.compile("《.*(?:[报刊网社]|新闻|杂志|消息|财经).{0,2}》(?:记者)?$")
 _POINTS_BACK = re.compile(
-    "^(?:该|上述|前述|这位|这名|涉事|当地|对方|现场)|(?:报[道导]|会议|发布会)$"
+    "^(?:该|上述|前述|这位|这名|涉事|当地|对方|现场)|(?:报[道导]|会议|发布会|上市公司)$"
 )
+_DATE = re.compile(r"\d[年月日]")
+_FINDINGS = ("研究", "报告", "调查", "民调")
+_UNNAMED = re.compile(f"(?:{_SURNAME}某某?|小{_SURNAME})$")
+_WHOLE_ALONE = "美中俄日韩英法德台港澳欧省市县区镇村校副前原老女男"
+"""Any other lone character at the start of a phrase is likely the end of a longer word."""
 _UNNAMED_POST = re.compile(f"(?:副|总|现|前|代理|辩护|官方)?(?:{_any_of(words.TITLES)})")
 _NOT_NOUNS = frozenset(["d", "ad", "t", "m", "r", "p", "c", "i", "l", "s", "f"])
 
@@ -47,8 +52,10 @@ def is_role(phrase: str) -> bool:
 
 def is_vague(phrase: str) -> bool:
     """Does it mean someone else in each text: 该博主, 报道, 副校长?"""
-    if phrase in words.VAGUE or _POINTS_BACK.search(phrase):
+    if phrase in words.VAGUE or _POINTS_BACK.search(phrase) or _DATE.search(phrase):
         return True
+    if phrase.endswith(_FINDINGS):
+        return not is_proper(phrase)
     return bool(_UNNAMED_POST.fullmatch(phrase)) and phrase not in words.CLASSES
 
 
@@ -57,10 +64,27 @@ def is_publication(phrase: str) -> bool:
     return bool(_PUBLICATION.search(phrase))
 
 
-def ends_in_noun(phrase: str) -> bool:
-    """A lone character may be part of any name, whatever it means by itself."""
-    last, tag = _tagged(phrase)[-1]
-    return len(last) == 1 or tag not in _NOT_NOUNS
+def may_be_a_body(phrase: str) -> bool:
+    """A proper noun with no verb or date in it. A lone character may be part of any name."""
+    parts = _tagged(phrase)
+    last, tag = parts[-1]
+    if (len(last) > 1 and tag in _NOT_NOUNS) or _DATE.search(phrase):
+        return False
+    if len(phrase) == 2 and opens_predicate(phrase):
+        return False
+    has_verb = len(phrase) > 4 and any(len(part) > 1 and tag == "v" for part, tag in parts)
+    return is_proper(phrase) and not has_verb
+
+
+def joined_by_and(phrase: str) -> list[tuple[int, int]]:
+    """The parts of 王明华和李文静, but the whole of 共和党 or 教育和科学部."""
+    ends = accumulate(len(word) for word, _ in _tagged(phrase))
+    words = zip(_tagged(phrase), ends, strict=True)
+    cuts = [-1, *(end - 1 for (word, _), end in words if word in "和与及"), len(phrase)]
+    spans = [(before + 1, stop) for before, stop in pairwise(cuts)]
+    parts = (phrase[start:stop] for start, stop in spans)
+    named = all(len(p) > 1 and (find_name(p) or is_role(p) or is_proper(p)) for p in parts)
+    return spans if named else [(0, len(phrase))]
 
 
 def noun_phrase_length(phrase: str) -> int:
@@ -70,13 +94,15 @@ def noun_phrase_length(phrase: str) -> int:
         return len(phrase)
     *parts, (head, _) = _tagged(phrase)
     role = _ROLE.search(phrase[-6:])
-    length = len(head)
+    length, first = len(head), head
     for part, tag in reversed(parts):
         modifies = tag[0] in "njbal" or tag in ("eng", "vn", "x") or is_role(part)
         modifies |= role is not None and length < len(role[0])
         if not modifies and (len(part) > 1 or tag[0] not in "vt" or part in "问找和与想连"):
-            break
-        length += len(part)
+            cut = len(first) == 1 and (first not in _WHOLE_ALONE or tag == "s")
+            cut &= tag[0] in "sv" or (tag[0] in "dm" and len(part) == 1)
+            return length + len(part) * (cut and not (role and length == len(role[0])))
+        length, first = length + len(part), part
     return length
 
 
@@ -129,7 +155,7 @@ def find_name(phrase: str) -> tuple[int, int] | None:
     if is_role(phrase):
         return None
     introduced = None if _ROLE_ENDS.isdisjoint(phrase) else _AFTER_ROLE.fullmatch(phrase)
-    if introduced and _may_be_name(introduced[1]):
+    if introduced and _opens_word(phrase, introduced.start(1)) and _may_be_name(introduced[1]):
         return introduced.span(1)
     if is_personal_name(phrase) or _is_foreign_name(phrase):
         return 0, len(phrase)
@@ -137,9 +163,16 @@ def find_name(phrase: str) -> tuple[int, int] | None:
         len(phrase) > 4
         and is_personal_name(phrase[-3:])
         and (phrase[-4] in "人长员师家者官" or is_role(phrase[:-3]))
+        and _opens_word(phrase, len(phrase) - 3)
     ):
         return len(phrase) - 3, len(phrase)
-    return None
+    unnamed = _UNNAMED.search(phrase)
+    return unnamed.span() if unnamed and _opens_word(phrase, unnamed.start()) else None
+
+
+def _opens_word(phrase: str, place: int) -> bool:
+    """府 opens none in 总统府发布, so no name follows 总统 there."""
+    return place in accumulate(len(word) for word, _ in _tagged(phrase))
 
 
 def _is_foreign_name(word: str) -> bool:

@@ -1,11 +1,13 @@
 """Reads holders and operators off the tagger, for the sentences that may have any."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from windvane.models.holders.news_tagger import PREFIX, NewsTagger
 from windvane.models.holders.plain_reports import (
     AND,
     BY,
@@ -17,17 +19,20 @@ from windvane.models.holders.plain_reports import (
     mark_plain_reports,
 )
 from windvane.models.holders.report import Report
-from windvane.models.holders.tagger import Floats, Tag, Tagger, sentence_tokens
+from windvane.models.holders.tagger import Floats, Tag, Tagger, features, sentence_tokens
 from windvane.models.text.tokens import Tokens, owners
 from windvane.models.text.vocabulary import Vocabulary
 from windvane.models.text.words import Flags, Indices, Kind, distinct, flagged
 
 # The share of a word's uses in which it is an operator, from which its sentence is tagged.
+_POSSIBLE_OPERATOR = 0.02  # by the news tagger
 _OPERATOR_IN_NEWS = 0.04
 _OPERATOR_ELSEWHERE = 0.33
 # From which a name before it is a holder, whatever the tagger says.
 _PLAIN_OPERATOR = 0.6
 
+_COUNTED = 0.2
+"""The log odds from which a holder is counted. In news, a less likely one is still shown."""
 _PART_OF_HOLDER = -1.2
 """The log odds from which a word belongs to the holder beside it."""
 
@@ -44,20 +49,42 @@ class EnglishHolders:
     """Most reviews report nobody, and cost one look-up a token."""
 
     def __init__(self, arrays: Mapping[str, NDArray[Any]]) -> None:
-        self._tagger = Tagger(arrays)
+        self._words, self._tagger = Vocabulary(arrays["words"].tolist()), Tagger(arrays)
+        self._news_arrays = {
+            name.removeprefix(PREFIX): arrays[name] for name in arrays if name.startswith(PREFIX)
+        }
         self._shares = arrays["operator_share"].astype(np.float32)
         self._news_odds = arrays["news_odds"].astype(np.float32)
 
-    def reports(self, tokens: Tokens, english: Flags) -> list[Report]:
-        """In order. `english` says which sentences to read."""
-        words = self._tagger.words.find(tokens.hashes)
+    def reports(self, tokens: Tokens, english: Flags, news: Flags | None) -> list[Report]:
+        """In order. `english` says which sentences to read, and `news` which were sent as news."""
+        words = self._words.find(tokens.hashes)
         shares = self._shares.take(words)
         shares[RULED_VERBS.find(tokens.hashes) > 0] = 1
-        sentences = self._worth_tagging(tokens, english, words, shares)
+        reports = []
+        if news is not None and self._news_arrays:
+            likely = np.maximum.reduceat(shares, tokens.sentence_bounds[:-1]) >= _POSSIBLE_OPERATOR
+            reports += self._read(tokens, flagged(english & news & likely), shares, in_news=True)
+            english = english & ~news
+        if news is None or english.any():
+            sentences = self._worth_tagging(tokens, english, words, shares)
+            reports += self._read(tokens, sentences, shares, in_news=False)
+        return sorted(reports, key=lambda report: (report.sentence, report.start))
+
+    @cached_property
+    def _news_tagger(self) -> NewsTagger:
+        return NewsTagger(self._news_arrays)
+
+    def _read(
+        self, tokens: Tokens, sentences: Indices, shares: Floats, in_news: bool
+    ) -> list[Report]:
         if not len(sentences):
             return []
         chosen, bounds = sentence_tokens(tokens, sentences)
-        tags = self._tagger.tag(tokens, chosen, bounds)
+        if in_news:
+            tags = self._news_tagger.tag(tokens, chosen, bounds)
+        else:
+            tags = self._tagger.tag(features(tokens, chosen, bounds, self._words), bounds)
         tags[tokens.kinds[chosen] != Kind.LETTER.value, Tag.OPERATOR] -= 2
         mark_plain_reports(tokens, chosen, bounds, shares[chosen] >= _PLAIN_OPERATOR, tags)
         mark_passive_agents(tokens, chosen, bounds, tags)
@@ -68,13 +95,13 @@ class EnglishHolders:
         for first, stop, odds in _holder_runs(tokens, chosen, places, tags):
             sentence = places[first]
             operator = _operator_of(first, stop, bounds[sentence], bounds[sentence + 1], tags)
-            if operator is not None:
+            if operator is not None and (in_news or odds >= _COUNTED):
                 best[operator] = max(best.get(operator, (-np.inf, 0, 0)), (odds, first, stop))
 
         content = np.append(0, np.cumsum(tags[:, Tag.CONTENT] > 0)).tolist()
         operator_ends = _operator_ends(tokens, chosen[list(best)])
         reports = []
-        for (operator, (_, first, stop)), end in zip(best.items(), operator_ends, strict=True):
+        for (operator, (odds, first, stop)), end in zip(best.items(), operator_ends, strict=True):
             opening, lead = int(bounds[places[first]]), min(first, operator)
             reports.append(
                 Report(
@@ -86,9 +113,10 @@ class EnglishHolders:
                     follows_content=2 * (content[lead] - content[opening]) > lead - opening,
                     nested=content[first + 1] > content[first],
                     joined=first > opening and bool(is_and[first - 1]),
+                    doubtful=odds < _COUNTED,
                 )
             )
-        return sorted(reports, key=lambda report: (report.sentence, report.start))
+        return reports
 
     def _worth_tagging(
         self, tokens: Tokens, english: Flags, words: Indices, shares: Floats

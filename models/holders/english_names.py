@@ -12,6 +12,7 @@ _COMMON = lists.THINGS | lists.PEOPLE | lists.VOICES
 _BEFORE_A_POST = lists.QUALITIES | lists.VOICES | lists.WRITINGS
 _NOT_NARROWING = lists.QUALITIES | lists.OPENERS | lists.PRONOUNS
 _ISSUED = ("released", "published", "issued", "conducted")
+_RANK = re.compile("^(?:vice|ex|then|co)-|-(?:elect|designate|general|in-chief)$")
 _POSSESSIVE = re.compile(r"'s?$")
 _AFTER_A_HEAD = re.compile(
     "[a-z]{3,}(?:ed|ing)|[a-z]{6,}ly|taken|given|seen|written|familiar|close|like|not|last|this"
@@ -22,7 +23,8 @@ _PLURAL_PEOPLE = re.compile(r"...+(?:ists|ians)|[A-Z].+(?:ans|is)")
 
 
 def is_title(word: str) -> bool:
-    return word.lower().rstrip(".") in lists.TITLES
+    word = word.lower()
+    return (_RANK.sub("", word) if "-" in word else word).rstrip(".") in lists.TITLES
 
 
 def is_among(word: str, nouns: frozenset[str]) -> bool:
@@ -66,7 +68,7 @@ def find_source(words: list[str]) -> list[str]:
     rest = words[len(core) :]
     if is_among(head, lists.QUANTITIES) or not any(map(str.isalpha, head)):
         return find_source(rest[1:]) if rest[:1] == ["of"] else []
-    if _is_class(head):
+    if is_class(head):
         return _class_name(modifiers, head, rest)
     if _is_proper(head) and not (is_title(head) or _is_date(head)):
         name = [*_last_name_in(core), *_rest_of_name(rest)]
@@ -93,7 +95,7 @@ def _by_owner(modifiers: list[str], head: str, rest: list[str]) -> list[str]:
         if owner and not possessed:
             return [*owner, head] if head in lists.FINDINGS else []
         return owner or _name_after(list(dropwhile(_ISSUED.__contains__, rest)), ("from", "by"))
-    if "former" in modifiers:
+    if "former" in modifiers or head in lists.FIRMS:
         return []
     head = "spokesperson" if head.lower().startswith("spokes") else head
     if owner and (is_among(head, lists.VOICES) or head in lists.BODIES):
@@ -107,7 +109,9 @@ def _is_plural_of(word: str, nouns: frozenset[str]) -> bool:
     return word.endswith("s") and not nouns.isdisjoint([word[:-1], word[:-2], f"{word[:-3]}y"])
 
 
-def _is_class(word: str) -> bool:
+def is_class(phrase: str) -> bool:
+    """Whether it ends in a plural for people."""
+    word = phrase.rpartition(" ")[2]
     plural = _is_plural_of(word, lists.PEOPLE) or bool(_PLURAL_PEOPLE.fullmatch(word))
     return plural or word.lower() in lists.CLASSES
 

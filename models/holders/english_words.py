@@ -16,6 +16,7 @@ TITLES = _words("""
     consultant treasurer deputy principal lawmaker legislator councilor prosecutor mp author
     democrat republican coach analyst economist candidate nominee adviser advisor strategist
     researcher editor anchor host actor actress pastor pollster correspondent commentator
+    moderator reps sens msp mep
     billionaire businessman businesswoman historian contributor producer co-founder filmmaker icon
 """)
 """They stand before a name, and are no part of it."""
@@ -52,6 +53,7 @@ FINDINGS = _words("poll survey study report analysis index average investigation
 WRITINGS = FINDINGS | _words("""
     statement release letter email memo lawsuit suit complaint filing ad article story tweet post
     document data figure record result video speech remark website site reporting review polling
+    research
 """)
 """What they say is said by their owner: "a statement from Acme"."""
 
@@ -86,6 +88,11 @@ BODIES = _words("""
 """)
 """A name with one of them in it is no person's."""
 LEGAL_FORMS = _words("inc corp ltd plc llc")
+FIRMS = _words("""
+    company firm corporation retailer airline carmaker automaker drugmaker maker manufacturer giant
+    lender insurer startup
+""")
+"""After "the" they stand for a firm that has been named."""
 
 DAYS = _words("monday tuesday wednesday thursday friday saturday sunday")
 DATES = DAYS | _words("""
@@ -102,6 +109,7 @@ OPENERS = _words("""
     the a an but and even also this that these those his her their its my our your if when while as
     only of on in at to with outside under then now later by like for from than perhaps maybe yet so
     because although though however meanwhile since after before yesterday how why
+    afterward afterwards recently
 """)
 """They may open a holder's phrase, and are left out of its name."""
 LINKS = _words("of at from for in on with to and by the")

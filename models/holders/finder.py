@@ -1,6 +1,7 @@
 """The holders of a batch of texts, in either language."""
 
 import re
+from bisect import insort
 from collections.abc import Mapping, Sequence
 from itertools import groupby
 from pathlib import Path
@@ -14,11 +15,12 @@ from windvane.models.arrays import read_arrays
 from windvane.models.holders.attribution import Attribution, Span
 from windvane.models.holders.chinese import chinese_reports
 from windvane.models.holders.english import EnglishHolders
-from windvane.models.holders.quotations import carry
+from windvane.models.holders.quotations import carry, with_double_marks
 from windvane.models.holders.references import References
 from windvane.models.holders.report import Report
 from windvane.models.holders.speech import is_speech
 from windvane.models.text.tokens import Tokens, owners
+from windvane.models.text.words import Flags
 
 SHIPPED = Path(__file__).with_name("holders.npz")
 
@@ -30,7 +32,7 @@ class HolderFinder:
 
     >>> from windvane.models.text.tokens import tokenise
     >>> texts = ['Dr Ana Wu said the dam is unsafe. "It will fail," she added.']
-    >>> found = HolderFinder.load().find(texts, tokenise(texts), ["en"])
+    >>> found = HolderFinder.load().find(texts, tokenise(texts), ["en"], np.array([True]))
     >>> [(one.holder.text, one.holder.operator, one.name) for one in found[0] + found[1]]
     [('Dr Ana Wu', 'said', 'Ana Wu'), ('she', 'added', 'Ana Wu')]
     """
@@ -43,14 +45,18 @@ class HolderFinder:
         return cls(read_arrays(path))
 
     def find(
-        self, texts: Sequence[str], tokens: Tokens, languages: Sequence[str]
+        self, texts: Sequence[str], tokens: Tokens, languages: Sequence[str], news: Flags
     ) -> dict[int, list[Attribution]]:
-        """By the sentence's number in `tokens`, for the sentences that have a holder."""
+        """By the sentence's number in `tokens`, for the sentences that have a holder.
+
+        `news` says which texts were sent as news.
+        """
         text_of = owners(tokens.text_bounds)
         language_of = np.array(languages, "U3")
         reports = []
         if "en" in languages:
-            reports += self._english.reports(tokens, (language_of == "en")[text_of])
+            in_news = news[text_of] if news.any() else None
+            reports += self._english.reports(tokens, (language_of == "en")[text_of], in_news)
         if "zh" in languages:
             reports += chinese_reports(tokens, (language_of == "zh")[text_of])
 
@@ -73,20 +79,38 @@ def _attribute(
     text: str, sentences: list[Span], first_sentence: int, reports: list[Report]
 ) -> dict[int, list[Attribution]]:
     references = References(text, sentences, first_sentence)
+    quoted = with_double_marks(text)
+    spoken = [
+        one for one in reports if is_speech(text, one, sentences[one.sentence - first_sentence][1])
+    ]
     found: dict[int, list[Attribution]] = {}
-    for number, group in groupby(reports, lambda report: report.sentence - first_sentence):
-        together = [report for report in group if is_speech(text, report, sentences[number][1])]
-        for place, report in enumerate(together):
-            written = text[report.start : report.end]
-            operator = text[report.operator_start : report.operator_end]
-            name = references.name(report)
-            counted, role = (references.as_written(name), name.role) if name else (None, "")
-            other = counted if counted != written else None
-            holder = Holder(written, report.start, report.end, operator, other)
-            stretches = _stretches(text, together, place, sentences[number])
-            found.setdefault(number, []).append(Attribution(holder, stretches, counted, role))
-    carry(text, sentences, found)
+    sure = (report for report in spoken if not report.doubtful)
+    for number, group in groupby(sure, lambda report: report.sentence - first_sentence):
+        together = list(group)
+        found[number] = [
+            _named(text, report, _stretches(quoted, together, place, sentences[number]), references)
+            for place, report in enumerate(together)
+        ]
+    carry(quoted, sentences, found)
+    for report in spoken:
+        if report.doubtful:
+            others = found.setdefault(report.sentence - first_sentence, [])
+            insort(others, Attribution(_holder(text, report), []), key=lambda one: one.holder.start)
     return found
+
+
+def _named(text: str, report: Report, stretches: list[Span], references: References) -> Attribution:
+    if not (names := references.names(report)):
+        return Attribution(_holder(text, report), stretches)
+    first, *others = map(references.as_written, names)
+    holder = _holder(text, report, first)
+    return Attribution(holder, stretches, first, names[0].role, co_holders=tuple(others))
+
+
+def _holder(text: str, report: Report, name: str | None = None) -> Holder:
+    written = text[report.start : report.end]
+    operator = text[report.operator_start : report.operator_end]
+    return Holder(written, report.start, report.end, operator, name if name != written else None)
 
 
 def _stretches(text: str, reports: list[Report], place: int, sentence: Span) -> list[Span]:

@@ -5,7 +5,13 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from windvane.models.holders import chinese_words, english_words
-from windvane.models.holders.chinese_names import find_name, is_role, is_vague
+from windvane.models.holders.chinese_names import (
+    find_name,
+    is_proper,
+    is_publication,
+    is_role,
+    is_vague,
+)
 from windvane.models.holders.english_names import find_person, find_source, is_among
 from windvane.models.text.fold import fold
 
@@ -15,12 +21,15 @@ _OUTLET = re.compile(
 )
 """What a body's Weibo account, website or research note says is its own."""
 _PUBLICATION = re.compile("《([^《]+)》(?:[记記]者)?$")
+_DOUBLE_MARK = re.compile('["“”]')
 _INITIAL = re.compile(r"[A-Z]\.?")
 _ASIDE = re.compile(r"[,(:;\n]| [-–—]|'s?$|\s(?:who|which|that|[DR]-[A-Z]\S*)(?:\s|$)")
 _TRAILING = english_words.LINKS | {"also", "actually", "even", "has", "have", "had"}
 _SMALL_WORDS = english_words.LINKS | english_words.PARTICLES
 _RANKS = ("Former", "Senior", "Top", "Leading")
-_BULLET = re.compile(r"^[^\w《]+|^[①-⑳]")
+_BULLET = re.compile(r"^[^\w《]+|^[①-⑳]|^0\d(?!\d)")
+_RELATION = re.compile("^.*(?:股东|股東|[子母]公司|[有营營资資]者|版方)(?=.{4})")
+"""It says what a firm is to another, and is no part of its name: 股东远帆集团."""
 _MAX_WORDS = 30
 
 
@@ -59,9 +68,13 @@ def has_han(name: str) -> bool:
 
 def _tidy_chinese(holder: str) -> Name | None:
     publication = _PUBLICATION.search(holder)
+    outlet = not publication and _OUTLET.search(holder)
     holder = publication[1] if publication else _OUTLET.sub("", _BULLET.sub("", holder))
-    first, joined, _ = holder.partition("和")
-    holder = first if joined and len(first) > 2 and find_name(fold(first)) else holder
+    nameless = (
+        outlet and outlet[0][0] != "官" and len(holder) < 3 and not is_proper(fold(holder))
+    )  # 一条微博
+    if holder and (nameless or (publication and not is_publication(fold(publication[0])))):
+        return Name(holder, False, vague=True)
     holder = holder.removesuffix("们").removesuffix("們").strip()
     folded = fold(holder)
     if not folded or folded in chinese_words.PRONOUNS or folded.endswith(chinese_words.SOMEBODY):
@@ -69,13 +82,16 @@ def _tidy_chinese(holder: str) -> Name | None:
     simplified = _HAN.sub(lambda run: folded[run.start() : run.end()], holder)
     if not publication and (name := find_name(folded)):
         return Name(simplified[name[0] : name[1]], True, simplified[: name[0]])
+    simplified = _RELATION.sub("", simplified)
     personal = not is_role(folded) and "·" in folded
     return Name(simplified, personal, vague=is_vague(folded))
 
 
 def _tidy_english(holder: str) -> Name | None:
-    plain = holder.replace("’", "'").replace(" 's", "'s").replace("s ' ", "s' ")
-    written = _ASIDE.split(plain, 1)[0].strip("\"'“”‘ ").split()[:_MAX_WORDS]
+    plain = (
+        _DOUBLE_MARK.sub("", holder).replace("’", "'").replace(" 's", "'s").replace("s ' ", "s' ")
+    )
+    written = _ASIDE.split(plain, 1)[0].strip("'‘ ").split()[:_MAX_WORDS]
     words = _core_words(written)
     if not words or not any(map(str.isalpha, words[-1])) or _is_pronoun(words[-1]):
         return None

@@ -2,28 +2,45 @@
 
 import re
 
+from msgspec.structs import replace
+
 from windvane.models.holders.attribution import Attribution, Span
 
 _MARK = re.compile("\"|“|”|「|」|''")  # twice as fast as a class with one alternative
 _OPENS = ('"', "“", "「", "''")
 _CLOSES = ('"', "”", "」", "''")
+_QUOTATION = re.compile(
+    r"""["“](?<!\S.)[^"“”\n]*["”]"""
+    r"""|[‘'](?<![^\s(:].)(?P<single>[A-Z](?:[^‘'\n]|(?<=\S)')*?[,.!?…])['’](?![\w'])"""
+)
+"""An apostrophe looks the same, so single marks count only around whole sentences."""
+_STRAIGHT_OPENING = re.compile("'(?<!'')[A-Z]")
 _LONGEST = 30
 """In sentences: a quotation mark that never closes must not claim a whole article."""
 _BARE_TAG = 3
 """A sentence with no more than this many characters after its speech tag reports nothing itself."""
 
 
+def with_double_marks(text: str) -> str:
+    """A quotation in single marks gets double ones, unless it stands within another.
+
+    >>> with_double_marks("‘It’s the residents’ dam,’ Wu said of the ‘wall’.")
+    '“It’s the residents’ dam,” Wu said of the ‘wall’.'
+    """
+    if "‘" not in text and not _STRAIGHT_OPENING.search(text):
+        return text
+    return _QUOTATION.sub(lambda found: f"“{found[1]}”" if found["single"] else found[0], text)
+
+
 def carry(text: str, sentences: list[Span], found: dict[int, list[Attribution]]) -> None:
     """Adds to `found`, whose keys count in `sentences`."""
-    if not _MARK.search(text):
+    if not any(mark in text for mark in _OPENS + _CLOSES):
         return
     for sentence, attributions in list(found.items()):
         speaker = attributions[0]
         later = _quoted_after(text, sentences, sentence, found)
         for other in (*_quoted_before(text, sentences, sentence, speaker, found), *later):
-            found[other] = [
-                Attribution(speaker.holder, [sentences[other]], speaker.name, speaker.role, True)
-            ]
+            found[other] = [replace(speaker, stretches=[sentences[other]], carried=True)]
 
 
 def _is_unpaired(text: str, sentence: Span) -> bool:

@@ -7,8 +7,10 @@ from functools import cached_property, lru_cache
 from windvane.models.holders.apposition import NEXT_WORD, WORD, with_apposition
 from windvane.models.holders.attribution import Span
 from windvane.models.holders.chinese_names import find_name, names_someone
-from windvane.models.holders.english_names import is_title
-from windvane.models.holders.english_words import DATES, MEN, OPENERS, PARTICLES, WOMEN
+from windvane.models.holders.english_names import is_class, is_title
+from windvane.models.holders.english_words import DATES, LEGAL_FORMS, MEN, OPENERS, PARTICLES, WOMEN
+from windvane.models.holders.firms import describes_a_firm, last_firm, opening_body
+from windvane.models.holders.joint import speakers
 from windvane.models.holders.names import Name, has_han, tidy
 from windvane.models.holders.report import Report
 from windvane.models.text.fold import fold
@@ -31,7 +33,9 @@ _TITLES_IN_FULL = {"sen": "senator", "gov": "governor", "prof": "professor", "dr
 _BEFORE_SURNAME = re.compile(rf"({WORD} and )?({WORD})\.? (?:[A-Z]\. )?$")
 _BEFORE_RELATIVE = re.compile(rf"( (?:of|for|at|in) (?:the )?)?((?:{WORD}\.? )*{WORD}),? $")
 _NOT_GIVEN_NAMES = OPENERS | DATES | {"today", "both", "what", "says", "said", "asked"}
-_JOINT = re.compile(rf"((?:{WORD}\.? )*{WORD}) and (?:(his|her|its|their|the|other) |[A-Z])")
+_NEW_PHRASE = re.compile("(?:his|her|its|their|the|other) ")
+_GOES_ON = re.compile(r" (?:also|then|later|further|add|continued|went on)|[还還又也接继繼补補]")
+_SAYING = re.compile("sa(?:id|ys)|add(?:ed|s)|warn(?:ed|s)|denie[ds]|admit(?:ted|s)|declined")
 _CAPITAL_WITHIN = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+")
 _QUOTATION_MARK = re.compile("[\"“”]|''")
 _LONE_CAPITAL = re.compile(r"[A-Z][a-z]+(?=$| [a-z])")
@@ -49,12 +53,27 @@ class References:
         self._owners: dict[str, tuple[set[str], str | None]] = {}
         self._chinese_names: dict[str, set[str]] = defaultdict(set)
 
-    def name(self, report: Report) -> Name | None:
-        written = self._text[report.start : report.end]
+    def names(self, report: Report) -> list[Name]:
+        """One for each who speaks, and none if the holder names nobody."""
         sentence = report.sentence - self._first_sentence
+        if names := self._joint(speakers(self._text, report)):
+            self._speakers[sentence] += names
+            return names
+        name = self._name(report, sentence)
+        self._speakers[sentence].append(name)
+        return [name] if name else []
+
+    def _name(self, report: Report, sentence: int) -> Name | None:
+        written = self._text[report.start : report.end]
         word = fold(written)
         if word in _SINGULAR:
-            name = self._antecedent(sentence, _SINGULAR[word])
+            goes_on = bool(_GOES_ON.match(self._text, report.end))
+            name = self._antecedent(sentence, _SINGULAR[word], goes_on)
+        elif word == "it":
+            name = self._body_before(sentence, report)
+        elif describes_a_firm(written):
+            firm = last_firm(self._text, report.start, self._is_person)
+            name = _as_body(firm) or tidy(written)
         elif written == "who":
             before = _BEFORE_RELATIVE.search(self._text[max(report.start - 60, 0) : report.start])
             name = self._in_full(tidy(before[2])) if before and not before[1] else None
@@ -64,7 +83,7 @@ class References:
         else:
             name = tidy(written)
             if name and not name.vague:
-                name = self._in_full(tidy(self._first_of_several(self._in_true_case(written))))
+                name = self._in_full(tidy(self._in_true_case(written)))
             name = name and with_apposition(self._text, report, name)
             if name and not name.personal:
                 name = self._titled(written) or name
@@ -72,7 +91,6 @@ class References:
         if name and name.personal:
             self._remember(name, written)
             name = Name(name.text, True, self._roles.get(name.text, name.role))
-        self._speakers[sentence].append(name)
         return name
 
     def as_written(self, name: Name) -> str:
@@ -89,27 +107,55 @@ class References:
         word = _LONE_CAPITAL.match(written)
         if not word or word[0].lower() in OPENERS:
             return written
-        common = word[0].lower() in self._words and word[0] not in self._proper_words
+        common = f" {word[0].lower()} " in self._text and word[0] not in self._proper_words
         return written[0].lower() + written[1:] if common else written
-
-    @cached_property
-    def _words(self) -> set[str]:
-        return set(self._text.split())
 
     @cached_property
     def _proper_words(self) -> set[str]:
         return set(_CAPITAL_WITHIN.findall(self._text))
 
-    def _first_of_several(self, written: str) -> str:
-        """Wu, of "Wu and her lawyers" or "Wu and Lin"; but "Marks and Spencer" is one name."""
-        joint = _JOINT.match(written)
-        if joint and (joint[2] or self._is_known_person(joint[1])):
-            return joint[1]
-        return written
+    def _joint(self, parts: list[str]) -> list[Name]:
+        """Those with names in "Wu and Lin" or "Wu and her lawyers", but not "Marks and Spencer"."""
+        if len(parts) < 2:
+            return []
+        names = [self._in_full(tidy(part)) for part in parts]
+        if not (first := names[0]) or first.vague:
+            return []
+        apart = has_han(first.text) or _NEW_PHRASE.match(parts[-1]) or all(map(is_class, parts))
+        if not (apart or self._are_two(parts)):
+            if not (_is_full_name(first) and _ends_in(parts[0], first)):
+                return []
+            names = [name for name in names if _is_full_name(name) or name is names[-1]]
+        owned = ("his ", "her ", "its ", "their ")
+        names = names[:1] if parts[-1].startswith(owned) else names
+        return list({name.text: name for name in names if name and not name.vague}.values())
 
-    def _is_known_person(self, written: str) -> bool:
+    def _are_two(self, parts: list[str]) -> bool:
+        """Whether "Acme and Bolt" are: one has a legal form, or stands alone somewhere."""
+        if parts[0].rpartition(" ")[2].lower().rstrip(".") in LEGAL_FORMS:
+            return True
+        together = self._text.count(" and ".join(parts))
+        single = len(set(parts)) == 2 and all(re.fullmatch(WORD, part) for part in parts)
+        return single and any(self._text.count(part) > together for part in parts)
+
+    def _is_person(self, written: str) -> bool:
+        """As far as the text shows: "Acme" and "Goldman Sachs" only look like people's names."""
         name = self._in_full(tidy(written))
-        return bool(name and name.personal and " " in name.text)
+        if not (name and name.personal):
+            return False
+        known = name.role or name.text in self._genders or _gender(name.text)
+        return bool(known or (" " in name.text and " " not in written))
+
+    def _body_before(self, sentence: int, report: Report) -> Name | None:
+        """Acme, for "it" in "Acme recalled the kettle. It said…"."""
+        if not (
+            sentence and _SAYING.fullmatch(self._text, report.operator_start, report.operator_end)
+        ):
+            return None
+        if self._text[self._sentences[sentence][0] : report.start].strip():
+            return None
+        before = self._text[slice(*self._sentences[sentence - 1])]
+        return _as_body(opening_body(before, self._is_person))
 
     def _remember(self, name: Name, written: str) -> None:
         if gender := _gender(written):
@@ -183,7 +229,7 @@ class References:
                 names[_surname(name)].add(name)
         return names
 
-    def _antecedent(self, sentence: int, gender: str) -> Name | None:
+    def _antecedent(self, sentence: int, gender: str, goes_on: bool) -> Name | None:
         """The one person who spoke in, or else opened, the nearest sentence that names anyone."""
         between: set[str] = set()
         for earlier in range(sentence, max(sentence - _REACH, 0) - 1, -1):
@@ -196,8 +242,10 @@ class References:
             return None
         if any(other and other.text != person.text for other in people):
             return None
-        known = self._genders.setdefault(person.text, _gender(person.text) or gender)
-        return person if known == gender else None
+        known = self._genders.get(person.text) or _gender(person.text)
+        if not (known or goes_on) and self._surnames_in(earlier) - {_surname(person.text)}:
+            return None
+        return person if self._genders.setdefault(person.text, known or gender) == gender else None
 
     def _surnames_in(self, sentence: int) -> set[str]:
         """Of the people that the writer names there. Those in a quotation do not speak next."""
@@ -236,6 +284,20 @@ def _full_name(run: str) -> str | None:
         return None
     name = tidy(f"{given} {surname}")
     return name.text if name and name.personal and " " in name.text else None
+
+
+def _is_full_name(name: Name | None) -> bool:
+    return bool(name and name.personal and (" " in name.text or name.role))
+
+
+def _ends_in(written: str, name: Name) -> bool:
+    """Else "and" joins something that is said of them: "Ana Wu of Bolt and Acme"."""
+    return written.partition(" (")[0].replace("’", "'").endswith(_surname(name.text))
+
+
+def _as_body(written: str | None) -> Name | None:
+    name = tidy(written) if written else None
+    return name._replace(personal=False) if name and not name.vague else None
 
 
 def _gender(written: str) -> str | None:

@@ -20,3 +20,5 @@ class Report(msgspec.Struct, gc=False):
     """It follows "and", so it stands beside the holder before it, and ends that one's words."""
     role: str = ""
     """What introduces a Chinese name, such as 中研院研究员."""
+    doubtful: bool = False
+    """It is likelier than not, or nearly so, but not likely enough to count anything under."""

@@ -2,12 +2,15 @@
 
 import re
 
+from windvane.models.holders.english_words import WRITINGS
 from windvane.models.holders.report import Report
 
 _IDIOM = re.compile(r"that(?: being)? said,|it (?:is|was|has been) (?:said|\w+ed).", re.IGNORECASE)
 _DATELINE = re.compile(r"[A-Z][A-Z .]+(?:, [\w .]{3,15})? \(\w+\) ?[-–—]")
 _JOINED_ON = re.compile(r"(?<=[a-z])-[a-z]")
-_PREPOSITION = re.compile(r" (?:in|at|among|with) $")
+_PREPOSITION = re.compile(r"(?:^|\s)(?:[Ii]n|[Aa]t|[Aa]mong|[Ww]ith|[Oo]n|[Nn]ear) $")
+_SHOWING = re.compile("(?:show|prove|mean|reflect|highlight|underscore)(?:s|e?d|n|t)?")
+_FINDING = re.compile(rf"\b(?i:{'|'.join(sorted(WRITINGS))})|\b[a-z]+$")
 _DEED_OR_SPEECH = """recall add post call note find found release issue offer charge file sign pass
     show return launch announce report withdraw withdrew name list open send sent raise drop cut"""
 _VERB = re.compile(
@@ -32,9 +35,12 @@ def is_speech(text: str, report: Report, sentence_end: int) -> bool:
         return False
     if report.start > report.operator_start or report.follows_content:
         return True
-    if _PREPOSITION.search(text, max(report.start - 8, 0), report.start):  # so it is no subject
-        return False
     operator = text[report.operator_start : report.operator_end]
+    after_preposition = _PREPOSITION.search(text, max(report.start - 8, 0), report.start)
+    if after_preposition and not operator.endswith("ing"):  # a subject only in "with Wu saying"
+        return False
+    if _SHOWING.fullmatch(operator) and not _FINDING.search(text, report.start, report.end):
+        return False  # "Chernobyl showed that…" cites an event
     return not _is_deed(operator, text[report.operator_end : sentence_end])
 
 

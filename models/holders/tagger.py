@@ -9,14 +9,15 @@ from numpy.typing import NDArray
 
 from windvane.models.text.tokens import Tokens
 from windvane.models.text.vocabulary import Vocabulary
-from windvane.models.text.words import Indices, Kind, bounds_of, ranges
+from windvane.models.text.words import Indices, Kind, bounds_of, lengths_of, ranges
 
 Floats = NDArray[np.float32]
 
 DILATIONS = (1, 2, 4, 8, 16, 1)
+_STEPS = np.array(sorted(set(DILATIONS)))
 SUFFIXES = 2039
 SHAPES = len(Kind) * 8
-_TOKENS_AT_ONCE = 2048
+_VALUES_AT_ONCE = 2**16
 """So that the activations stay in the processor's cache."""
 
 
@@ -30,6 +31,8 @@ class Tag(IntEnum):
     """Of a holder's token: the operator comes first, as in "said Wu"."""
     CUE = 4
     """Any word of the reporting phrase. It only helps training."""
+    CONTINUES = 5
+    """In or just after a holder: the token belongs with the one before. Only in news."""
 
 
 def sentence_tokens(tokens: Tokens, sentences: Indices) -> tuple[Indices, Indices]:
@@ -64,31 +67,29 @@ def features(tokens: Tokens, chosen: Indices, bounds: Indices, words: Vocabulary
 
 def windows(bounds: Indices) -> dict[int, Indices]:
     """By dilation, each token's left neighbour, itself and its right one; -1 past its sentence."""
-    lengths, places = np.diff(bounds), np.arange(bounds[-1])
-    first, stop = np.repeat(bounds[:-1], lengths), np.repeat(bounds[1:], lengths)
-    found = {}
-    for step in set(DILATIONS):
-        left, right = places - step, places + step
-        left[left < first] = right[right >= stop] = -1
-        found[step] = np.stack([left, places, right], axis=1)
-    return found
+    lengths, places = lengths_of(bounds), np.arange(bounds[-1])
+    left, right = places - _STEPS[:, None], places + _STEPS[:, None]
+    np.putmask(left, left < bounds[:-1].repeat(lengths), -1)
+    np.putmask(right, right >= bounds[1:].repeat(lengths), -1)
+    found = np.empty((*left.shape, 3), np.int64)
+    found[..., 0], found[..., 1], found[..., 2] = left, places, right
+    return dict(zip(_STEPS.tolist(), found, strict=True))
 
 
 class Tagger:
-    """Runs the arrays that `models.holders.training` writes."""
+    """Runs a network that `models.holders.training` wrote."""
 
     def __init__(self, arrays: Mapping[str, NDArray[Any]]) -> None:
-        self.words = Vocabulary(arrays["words"].tolist())
         self._table, self._kernels, self._biases, self._output, self._output_bias = (
             arrays[name].astype(np.float32)
             for name in ("table", "kernels", "biases", "output", "output_bias")
         )
 
-    def tag(self, tokens: Tokens, chosen: Indices, bounds: Indices) -> Floats:
-        """A row for each chosen token, a column for each `Tag`."""
-        rows = features(tokens, chosen, bounds, self.words)
-        tags = np.empty((len(chosen), len(Tag)), np.float32)
-        cuts = np.searchsorted(bounds, np.arange(0, len(chosen), _TOKENS_AT_ONCE)).tolist()
+    def tag(self, rows: Indices, bounds: Indices) -> Floats:
+        """A row for each token, given its rows of the table. The first columns are the `Tag`s."""
+        count, at_once = rows.shape[1], _VALUES_AT_ONCE // self._table.shape[1]
+        tags = np.empty((count, len(self._output_bias)), np.float32)
+        cuts = np.searchsorted(bounds, np.arange(0, count, at_once)).tolist()
         for first, stop in zip(cuts, [*cuts[1:], len(bounds) - 1], strict=True):
             part = slice(bounds[first], bounds[stop])
             tags[part] = self._forward(rows[:, part], bounds[first : stop + 1] - bounds[first])
@@ -98,11 +99,12 @@ class Tagger:
         count, width = rows.shape[1], self._table.shape[1]
         padded = np.zeros((count + 1, width), np.float32)
         state, neighbours = padded[:-1], windows(bounds)
+        zeros = np.zeros_like(state)  # numpy compares with an array faster than with a number
         for row in rows:
             state += self._table.take(row, axis=0)
         for step, kernel, bias in zip(DILATIONS, self._kernels, self._biases, strict=True):
             change = padded.take(neighbours[step], axis=0).reshape(count, 3 * width) @ kernel
             change += bias
-            state += np.maximum(change, 0, out=change)
+            state += np.maximum(change, zeros, out=change)
         tags: Floats = state @ self._output + self._output_bias
         return tags

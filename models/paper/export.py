@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+import numpy as np
 from msgspec.structs import replace
 
 from windvane.models.analyser import Analyser
@@ -34,7 +35,8 @@ class Exporter:
         found = [Tag(tags.DOCUMENT, 0, len(text), _ATTITUDES.get(attitude or "", "NEU"))]
         if analysis.sentences:
             # An analysis names the holders, but not how far each one's words reach.
-            holders = self._analyser.holders.find([text], tokenise([text]), [analysis.lang])
+            news = np.array([document.kind == "news"])
+            holders = self._analyser.holders.find([text], tokenise([text]), [analysis.lang], news)
             for number, sentence in enumerate(analysis.sentences):
                 score, words = passages.get(sentence.start, (0.0, []))
                 found += _nested(_sentence(text, sentence, score, words, holders.get(number, [])))

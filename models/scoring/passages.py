@@ -82,7 +82,9 @@ class Passages:
         for number, its_words in zip(spoken, spoken_words, strict=True):
             speaker = self._speaker(number, its_words)
             sentences[number].holders = named_holders(self._holders[number])
-            sentences[number].holder = speaker.name if speaker else None
+            if speaker:
+                sentences[number].holder = speaker.name
+                sentences[number].co_holders = speaker.co_holders
 
     def opinions(
         self,
@@ -105,18 +107,19 @@ class Passages:
         for topic, band, first, stop in zip(topics, bands, bounds, bounds[1:], strict=False):
             evidence, total = [], 0.0
             for passage in range(first, stop):
-                sentence, score, holder = sentences[passage], sums[passage], None
+                sentence, score = sentences[passage], sums[passage]
+                names: list[str] = []
                 if score and (topic.holders or sentence in self._holders):
                     roster = matcher.roster(topic)
                     speaker = self._speaker(sentence, by_passage[passage])
-                    holder, weight = self._holder(sentence, speaker, roster)
-                    if speaker and holder and is_topic(holder, topic, speaker.role):
-                        holder, praise = None, (score > 0) != topic.anti
+                    names, weight = self._names(sentence, speaker, roster)
+                    if speaker and any(is_topic(name, topic, speaker.role) for name in names):
+                        names, praise = [], (score > 0) != topic.anti
                         weight *= not (drop_self_praise and praise and self._in_article(sentence))
                     score = round(score * weight)
                 if score:
                     total += score
-                    evidence.append(self._evidence(sentence, score, by_passage[passage], holder))
+                    evidence.append(self._evidence(sentence, score, by_passage[passage], names))
             total /= MILLION
             opinions.append(Opinion(topic.name, total, polarity(total, band), evidence))
         return opinions
@@ -133,17 +136,19 @@ class Passages:
         strongest = sorted(words, key=lambda word: -abs(word.score))
         return main_speaker(self._holders.get(sentence, ()), [word.start for word in strongest])
 
-    def _holder(
+    def _names(
         self, sentence: int, speaker: Attribution | None, roster: Roster
-    ) -> tuple[str | None, float]:
-        """A name and a weight. The author, as implicit holder, has a weight but is not named."""
+    ) -> tuple[list[str], float]:
+        """With their highest weight. The author, as implicit holder, has a weight but no name."""
         if speaker:
-            return roster.look_up(speaker.name or roster.listed(speaker.holder.text), speaker.role)
+            first = roster.look_up(speaker.name or roster.listed(speaker.holder.text), speaker.role)
+            weights = dict([first, *map(roster.look_up, speaker.co_holders)])
+            return [name for name in weights if name], max(weights.values())
         author = self._batch.documents[self._batch.document_of[sentence]].author
-        return None, roster.look_up(author)[1]
+        return [], roster.look_up(author)[1]
 
     def _evidence(
-        self, sentence: int, millionths: float, words: list[Word], holder: str | None
+        self, sentence: int, millionths: float, words: list[Word], names: list[str]
     ) -> Evidence:
         return Evidence(
             self._starts[sentence],
@@ -151,6 +156,7 @@ class Passages:
             millionths / MILLION,
             "supportive" if millionths > 0 else "non-supportive",
             words,
-            holder,
+            names[0] if names else None,
             self._in_title[sentence],
+            tuple(names[1:]),
         )

@@ -25,7 +25,7 @@ _MAX_QUOTATION_TOKENS = 120
 _ABBREVIATIONS = Vocabulary(
     """mr mrs ms dr prof sr jr st mt ft gen gov sen rep rev lt col sgt capt cmdr adm pres supt
     dept univ assn inc corp co ltd bros ave blvd rd vs approx est fig vol pp rs jan feb aug sept
-    oct nov dec calif fla ariz conn mich minn tenn colo okla wis""".split()  # noqa: SIM905
+    oct nov dec calif fla ariz conn mich minn tenn colo okla wis reps sens""".split()  # noqa: SIM905
 )
 _BEFORE_NUMBERS = Vocabulary(["no", "nos", "mar", "apr", "jun", "jul", "sep", "p"])
 _STOPS = code_points(".!?。…")

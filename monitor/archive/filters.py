@@ -55,7 +55,7 @@ class Filters:
         """Whether a passage is one for which its document passes."""
         if self.stance and passage.stance not in self.stance:
             return False
-        return not self.holder or key(passage.holder or "") in map(key, self.holder)
+        return not self.holder or not {*map(key, self.holder)}.isdisjoint(map(key, passage.holders))
 
     def conditions(self, parameters: Parameters, in_range: str) -> Iterator[str]:
         """Each is true of a row of `opinions`. `in_range` is the condition on its `time`."""

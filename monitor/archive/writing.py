@@ -184,8 +184,9 @@ def _opinions(record: Record, counted: Counted, stored: int) -> Iterator[Sequenc
                 best = score
             elif score < worst:
                 worst = score
-            if holder := passage.holder:
-                held.append((holder, key(holder), round(score * MILLION)))
+            if passage.holder:
+                names = passage.holder, *passage.co_holders
+                held += [(name, key(name), round(score * MILLION)) for name in names]
         holders = zip(*held, strict=True) if held else ((), (), ())
         yield *contribution, *shared, best, worst, *holders
 

@@ -174,7 +174,8 @@ def _sides(passages: Passages) -> tuple[int, int, int, int]:
 
 
 def _as_evidence(s: Sentence) -> Evidence:
-    return Evidence(s.start, s.end, s.score, _stance(s.score), s.words or [], s.holder, s.in_title)
+    stance, words = _stance(s.score), s.words or []
+    return Evidence(s.start, s.end, s.score, stance, words, s.holder, s.in_title, s.co_holders)
 
 
 def _stance(score: float) -> Stance:

@@ -88,7 +88,7 @@ def listed(
     for record, reach in zip(records, selection.reach(records), strict=True):
         counted = record.contribution(selection.name)
         shown, found = _excerpt(record, selection, length or length_in(record))
-        holders = (e.holder for e in evidence_of(record, selection.name) if e.holder)
+        holders = (name for e in evidence_of(record, selection.name) for name in e.holders)
         rows.append(
             Listed(
                 **msgspec.structs.asdict(Origin.of(record, reach)),

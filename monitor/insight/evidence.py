@@ -39,6 +39,7 @@ class Quotation(Excerpt):
     score: float
     stance: Stance
     holder: str | None
+    co_holders: tuple[str, ...]
     in_title: bool
     document: Origin
 
@@ -165,6 +166,7 @@ def _quotations(selection: Selection, side: list[_Found]) -> list[Quotation]:
                 score=passage.score,
                 stance=passage.stance,
                 holder=passage.holder,
+                co_holders=passage.co_holders,
                 in_title=passage.in_title,
                 document=Origin.of(record, reach),
             )

@@ -85,7 +85,9 @@ class Export:
             stars=document.stars,
             title=document.title,
             text=document.text,
-            holders=list(dict.fromkeys(e.holder for e in evidence_of(record, topic) if e.holder)),
+            holders=list(
+                dict.fromkeys(name for e in evidence_of(record, topic) for name in e.holders)
+            ),
             kind=document.kind,
             lang=record.analysis.lang,
             source=document.source,

@@ -201,6 +201,13 @@ def test_a_holders_weight_multiplies_the_passage_under_any_alias(either):
     assert weighted.score == pytest.approx(3 * plain.score)
 
 
+def test_joint_speakers_give_a_passage_their_highest_weight(analyser):
+    topics = [Topic("plain", ["dam"]), Topic("weighted", ["dam"], holders={"Bo Lin": 3})]
+    plain, weighted = one(analyser, "Ana Wu and Bo Lin said the dam is terrible.", topics).opinions
+    assert weighted.evidence[0].holders == ("Ana Wu", "Bo Lin")
+    assert weighted.score == pytest.approx(3 * plain.score)
+
+
 def test_a_topic_without_concepts_has_the_documents_own_opinion(analyser):
     analysis = one(analyser, "Lovely lid. Awful, leaky spout.", [Topic("k", items=["k"])], item="k")
     assert analysis.opinions[0].score == analysis.opinion_score

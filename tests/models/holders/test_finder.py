@@ -1,25 +1,45 @@
 """The people and firms in these sentences are invented, but for the second paper's figure 7."""
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from windvane.models.arrays import read_arrays
 from windvane.models.holders.attribution import main_speaker, named_holders, speaker_at
-from windvane.models.holders.finder import HolderFinder
+from windvane.models.holders.finder import SHIPPED, HolderFinder
+from windvane.models.holders.news_tagger import PREFIX
 from windvane.models.holders.roster import Roster
 from windvane.models.text.language import languages
 from windvane.models.text.tokens import tokenise
 from windvane.models.topics.topic import Topic
 
 FINDER = HolderFinder.load()
+NEWS = (
+    "Senator Ilse Varnaby told reporters on Tuesday that the campaign had failed. Last month the "
+    "Department of Transport instructed federal agencies to close the bridge. Republicans oppose "
+    "the governor's plan."
+)
 
 
-def find(*texts):
-    return FINDER.find(texts, tokenise(texts), languages(texts))
+sent_as_news = False
 
 
-def attributions(text):
-    return [one for _, found in sorted(find(text).items()) for one in found]
+@pytest.fixture(autouse=True, params=[False, True], ids=["review", "news"], scope="module")
+def either_kind(request):
+    """Each kind of text has a tagger of its own, and every test holds for both."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setitem(globals(), "sent_as_news", request.param)
+        yield
+
+
+def find(*texts, finder=FINDER, news=None):
+    kinds = np.broadcast_to(sent_as_news if news is None else news, len(texts))
+    return finder.find(texts, tokenise(texts), languages(texts), kinds)
+
+
+def attributions(*texts, **options):
+    return [one for _, found in sorted(find(*texts, **options).items()) for one in found]
 
 
 def names(text):
@@ -134,6 +154,12 @@ def test_the_authors_own_words_have_no_holder(text):
         "该媒体表示，大坝很危险。",
         "副校长表示，食堂很干净。",
         "前述负责人表示，大坝很安全。",
+        "Chernobyl showed that reactors are unsafe.",
+        "A Swedish company said the dam is unsafe.",
+        "青岚队已经宣布提前出局。",
+        "《通报》强调，大坝很安全。",
+        "多家上市公司表示，油价太高。",
+        "这位教练有小诸葛之称，很受欢迎。",
     ],
 )
 def test_what_names_nobody_is_not_counted(text):
@@ -152,11 +178,41 @@ def test_what_names_nobody_is_not_counted(text):
         ("去年中旬联合国表示，粮食短缺。", "联合国"),
         ("青岚律师事务所周启航律师表示，这不合法。", "周启航"),
         ("青岚市民田女士表示，公交太挤。", "田女士"),
+        ("据青岚通讯社莫斯科1月8日报道，工厂拖欠工资。", "青岚通讯社"),
+        ("石家庄分行今日宣布，利率不变。", "石家庄分行"),
+        ("原告人陈立峰当庭表示，这不公平。", "陈立峰"),
+        ("其股东远帆集团发布公告称，利润大增。", "远帆集团"),
+        ("王明华呼吁消费者支持国货。", "王明华"),
+        ("董事长王明华首次提出，必须改革。", "王明华"),
         ("陈立峰表示，对坚持青岚市的北京路线表示赞赏。", "陈立峰"),
     ],
 )
 def test_a_chinese_name_is_whole_and_has_no_stray_word(text, name):
     assert set(names(text)) == {name}
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Ana Wu and Bo Lin said the dam is unsafe.", ["Ana Wu", "Bo Lin"]),
+        ("On Monday, Ana Wu and Bo Lin said the dam is unsafe.", ["Ana Wu", "Bo Lin"]),
+        ("Ana Wu, Bo Lin and Cy Ek said the dam is unsafe.", ["Ana Wu", "Bo Lin", "Cy Ek"]),
+        ('"It is unsafe," said Ana Wu and Bo Lin.', ["Ana Wu", "Bo Lin"]),
+        ("Reps. Ana Wu (D-Ohio) and Bo Lin (R-Utah) said it is unsafe.", ["Ana Wu", "Bo Lin"]),
+        ("Ana Wu met Bo Lin. Wu and Lin said the dam is unsafe.", ["Ana Wu", "Bo Lin"]),
+        ("Ana Wu ran. Wu and her lawyers said the dam is unsafe.", ["Ana Wu"]),
+        ("Residents and experts said the dam is unsafe.", ["Residents", "Experts"]),
+        ("Acme is a rival of Bolt. Acme and Bolt said sales were poor.", ["Acme", "Bolt"]),
+        ("Voters in Leeds and York said Leeds is unsafe.", ["Leeds and York Voters"]),
+        ("Marks and Spencer said sales were poor.", ["Marks and Spencer"]),
+        ("王明华、李文静和陈立峰表示，大坝很危险。", ["王明华", "李文静", "陈立峰"]),
+        ("远帆航空和青岚银行均表示，油价太高。", ["远帆航空", "青岚银行"]),
+        ("共和党表示，大坝很危险。", ["共和党"]),
+    ],
+)
+def test_joint_speakers_are_each_named(text, expected):
+    [found] = attributions(text)
+    assert [found.name, *found.co_holders] == expected
 
 
 def test_a_stock_exchange_is_no_holder():
@@ -222,8 +278,10 @@ def test_holders_joined_by_and_are_side_by_side_within_the_outer_one(text, word,
     assert speaker_at([outer, first], text.index(word)) is outer
 
 
-def test_a_quotation_goes_on_over_several_sentences():
-    text = '"It is a disgrace," Tom Reyes said. "They lied. It is over."\n\nThe vote is on Friday.'
+@pytest.mark.parametrize("marks", ['""', "“”", "‘’", "''"])
+def test_a_quotation_goes_on_over_several_sentences(marks):
+    shape = "{0}It is a disgrace,{1} Tom Reyes said. {0}They lied. It's over.{1} We vote on Friday."
+    text = shape.format(*marks)
     assert [speaker(text, word) for word in ("disgrace", "over", "Friday")] == [
         "Tom Reyes",
         "Tom Reyes",
@@ -252,8 +310,8 @@ def test_a_long_quotation_keeps_its_speaker(shape):
         ("He said the plan is bad.", [None]),
         ("Ana Wu chairs the council. It is unsafe, Ms Wu said.", ["Ana Wu"]),
         ("Ana Wu and Bo Wu run the firm. It is unsafe, Wu said.", ["Wu"]),
-        ("Ana Wu ran. Wu won. Bo Wu cheered. It was hard, Wu said.", ["Ana Wu"]),
-        ("Ana Wu ran. Ms Wu won. Bo Wu cheered. It was hard, Mr Wu said.", ["Wu"]),
+        ("Ana Wu ran. Wu won. Bo Wu came. It was hard, Wu said.", ["Ana Wu"]),
+        ("Ana Wu ran. Ms Wu won. Bo Wu came. It was hard, Mr Wu said.", ["Wu"]),
         ("Mayor Jane Doe toured the dam. It is unsafe, the mayor said.", ["Jane Doe"]),
         ("Mayor Jane Doe met Mayor Bo Lin. It is unsafe, the mayor said.", [None]),
         ("教授孟繁舟认为房价太高。他还指出，风险很大。", ["孟繁舟", "孟繁舟"]),
@@ -270,10 +328,21 @@ def test_a_long_quotation_keeps_its_speaker(shape):
         ("Jane Doe criticised Bo Lin. She said it was unfair.", ["Jane Doe"] * 2),
         ("Ana Wu said so. A van hit Bo Lin. She said it hurt.", ["Ana Wu", None]),
         ("Vice President Jane Doe came. It is unsafe, the vice president said.", ["Jane Doe"]),
-        ("Ana Wu met Bo Lin. Wu and Lin said the dam is unsafe.", ["Ana Wu"]),
-        ("Ana Wu sued. Wu and her lawyers said the dam is unsafe.", ["Ana Wu"]),
-        ("Ana Wu sued. Wu's lawsuit says the dam is unsafe.", ["Ana Wu"]),
-        ("王明华和李文静表示，大坝很危险。", ["王明华"]),
+        ("Ana Wu ran. Wu's lawsuit says the dam is unsafe.", ["Ana Wu"]),
+        ("Ilse Varnaby criticised Bo Lin. He said it was unfair.", ["Ilse Varnaby", None]),
+        ("Ilse Varnaby criticised Bo Lin. She added that it was unfair.", ["Ilse Varnaby"] * 2),
+        ("Acme recalled the kettle. The company said the lid is unsafe.", ["Acme"]),
+        ("Ana Wu bought a kettle from Acme in Leeds. The company said it is safe.", ["Acme"]),
+        ("Bolt beat Acme. Acme shares fell. The company said the claim is absurd.", ["Acme"]),
+        ("Acme bought Bolt. The company said the claim is absurd.", [None]),
+        ("Acme hired a firm to test it. The firm said it is unsafe.", [None]),
+        ("Sales fell sharply. The company said the claim is absurd.", [None]),
+        ("Acme said the lid is safe. It added that the claim is absurd.", ["Acme"] * 2),
+        ("Acme has a new report. It said the lid is unsafe.", [None]),
+        ("Ana Wu bought the paper. It said the claim is absurd.", [None]),
+        ("遠帆航空發布了財報。該公司表示，油價太高。", ["遠帆航空"]),
+        ("远帆航空起诉青岚银行。该公司表示，利率太高。", [None]),
+        ("远帆航空被告上法庭。两家公司认为，这是侵权。", [None]),
         ("鄭凱文表示反對。鄭教授強調，風險很大。", ["鄭凱文", "鄭凱文"]),
     ],
 )
@@ -304,10 +373,38 @@ def test_a_speaker_has_their_bodys_weight_throughout(opening):
     assert [roster.look_up(one.name, one.role) for one in found] == [("Tom Ek", 0.5)] * 2
 
 
+def test_the_holders_of_news_and_of_reviews_do_not_depend_on_their_batch():
+    texts = [NEWS, 'My wife said it is "great. Ana Wu says it is loud.', NEWS[40:], "", NEWS]
+    kinds = [True, False, True, True, False]
+    alone = (attributions(text, news=news) for text, news in zip(texts, kinds, strict=True))
+    assert attributions(*texts, news=kinds) == [one for found in alone for one in found]
+
+
+def test_news_is_read_for_more_than_speech():
+    found = [(one.name, one.holder.operator) for one in attributions(NEWS, news=True)]
+    assert found == [
+        ("Ilse Varnaby", "told"),
+        ("Department of Transport", "instructed"),
+        ("Republicans", "oppose"),
+    ]
+
+
+def test_a_doubtful_holder_is_shown_but_governs_no_words(monkeypatch):
+    monkeypatch.setattr("windvane.models.holders.english._COUNTED", 100)
+    first, *_ = attributions(NEWS, news=True)
+    assert (first.holder.text, first.name, first.stretches) == ("Senator Ilse Varnaby", None, [])
+
+
+def test_a_model_without_a_news_tagger_reads_news_with_its_own():
+    arrays = {name: one for name, one in read_arrays(SHIPPED).items() if PREFIX not in name}
+    assert attributions(NEWS, finder=HolderFinder(arrays))[0].name == "Ilse Varnaby"
+
+
 WORDS = (
     "Ana Wu|she|who|said|According to|it is bad|Dr.|王小明|教授|他|表示|说|据|报道|在|的|遭到|)|de"
+    "|and|The company|It|Acme|Senator Ek told reporters on Tuesday|公司|远帆航空|和|、"
 )
-PIECES = st.sampled_from([*'"“”「」,.。，:：\n😀\u200b(', *WORDS.split("|"), "<b>", "&amp;"])
+PIECES = st.sampled_from([*"'‘’\"“”「」,.。，:：\n😀\u200b(", *WORDS.split("|"), "<b>", "&amp;"])
 TEXTS = st.builds(str.join, st.sampled_from(["", " "]), st.lists(PIECES, max_size=20))
 
 

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from windvane.models.holders.examples import made_up
 from windvane.models.holders.finder import HolderFinder
-from windvane.models.holders.labels import label
 from windvane.models.holders.tagger import Tag
+from windvane.models.holders.training.examples import made_up
+from windvane.models.holders.training.labels import label
 from windvane.models.text.tokens import tokenise
 
 ARTICLE = {
@@ -24,6 +24,14 @@ def test_a_label_is_the_name_alone():
     assert words[labelled.tags[:, Tag.CONTENT] > 0].tolist() == ["the", "dam", "is", "safe"]
 
 
+def test_each_word_of_a_cue_points_at_the_name():
+    labelled = label([ARTICLE], [], [], ["Bo Lin said so."])
+    [cue] = labelled.holders.any(axis=1).nonzero()
+    assert [labelled.tokens.words[token] for token in cue] == ["also", "said"]
+    assert (labelled.holders[cue] + cue[:, None]).tolist() == [[0, 2], [0, 2]]
+    assert labelled.unlabelled.tolist() == [1]
+
+
 def test_made_up_examples_are_seeded_and_labelled_in_place():
     examples = made_up([ARTICLE], REVIEWS, 50, seed=1)
     assert examples == made_up([ARTICLE], REVIEWS, 50, seed=1)
@@ -33,10 +41,15 @@ def test_made_up_examples_are_seeded_and_labelled_in_place():
 
 
 @pytest.mark.torch
-def test_trained_arrays_find_a_holder():
-    from windvane.models.holders.training import fit
+@pytest.mark.parametrize("news", [False, True])
+def test_either_trained_tagger_finds_a_holder(news):
+    from windvane.models.holders.training.build import fit, prepared
 
-    finder = HolderFinder(fit([ARTICLE] * 30, REVIEWS, epochs=15))
+    def vectors(words):
+        return np.random.default_rng(0).normal(size=(len(words), 16)).astype(np.float32)
+
+    arrays = fit(prepared([ARTICLE] * 300, REVIEWS, [], 0), vectors, ["dam"], 0)
+    finder = HolderFinder(arrays)
     texts = ["Ana Wu insists that the kettle boils water quickly."]
-    [[found]] = finder.find(texts, tokenise(texts), ["en"]).values()
+    [[found]] = finder.find(texts, tokenise(texts), ["en"], np.array([news])).values()
     assert (found.name, found.holder.operator) == ("Ana Wu", "insists")

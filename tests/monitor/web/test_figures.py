@@ -165,6 +165,17 @@ def test_a_holders_evidence_is_their_own_words(api, counter):
     assert (sides["supportive"], sides["supportive_documents"]) == ([], 0)
 
 
+@pytest.mark.parametrize("topic", ["Acme", "all"])
+def test_joint_speakers_are_each_listed_and_quoted(api, counter, topic):
+    counter.put([document(1, "Mara Quill and Tom Brandt said Acme is terrible.", kind="news")])
+    listed = [
+        (one["holder"], one["non_supportive"]) for one in api.ask("/holders", topic)["holders"]
+    ]
+    assert listed == [("Mara Quill", 1), ("Tom Brandt", 1)]
+    [quoted] = api.ask("/evidence", topic, holder="Tom Brandt")["non_supportive"]
+    assert (quoted["holder"], quoted["co_holders"]) == ("Mara Quill", ["Tom Brandt"])
+
+
 def test_a_summary_has_the_holders_of_news_alone(api, counter):
     names = ["Mara Quill", "Tom Brandt", "Ines Lind", "Ines Lind"]
     counter.put(

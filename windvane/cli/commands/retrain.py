@@ -63,7 +63,7 @@ def retrain(
     parts = [part for part in Part if not only or part in only]
     if out and not only:  # --model does not reach themes and tags
         parts.remove(Part.THEMES)
-    encoded = {*parts} - {Part.HOLDERS, Part.PAPER}
+    encoded = {*parts} - {Part.PAPER}
     if encoded and not all(map(find_spec, ["onnx", "torch", "transformers"])):
         raise InputError("retraining needs the `train` extra: in a clone, pip install '.[train]'")
     out = out or SHIPPED
@@ -78,7 +78,7 @@ def retrain(
 def _build(
     data: Path, out: Path, seed: int, effort: float, validate: bool, cache: Path | None, part: Part
 ) -> None:
-    from windvane.models.holders.training import train_holders
+    from windvane.models.holders.training.build import train_holders
     from windvane.models.loading import holders_file
     from windvane.models.paper import shipped
 

@@ -50,7 +50,7 @@ export function quotation(passage) {
   return h("li", { class: "scored" }, whole,
     h("div", {},
       h("blockquote", { lang: language(origin.lang) }, marked(passage)),
-      byline(origin, holder && origin.kind === "news" ? [holder] : [])));
+      byline(origin, holder && origin.kind === "news" ? [holder, ...passage.co_holders] : [])));
 }
 
 /** A document in a ranking: its score and its headline. */

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 from random import Random
 
-from windvane.models.holders.labels import Article
+from windvane.models.holders.training.labels import Article
 
 _SAYING = """
     says said claims claimed insists insisted argues argued warns warned complains complained
@@ -31,6 +31,7 @@ _SHAPES = (
     'H S, "C."',
     '"C," H S.',
     '"C," S H.',
+    "‘C,’ H S.",
     "C, H S.",
     "A H, C.",
     "C, A H.",
@@ -76,7 +77,7 @@ def _fill(shape: str, choices: dict[str, list[str]], random: Random) -> Article:
     spans: dict[str, list[list[int]]] = {"holder": [], "cue": [], "content": []}
     for letter in shape:
         part = random.choice(choices[letter]) if letter in choices else letter
-        if text[-2:] in ("", '"', ' "'):
+        if text[-2:] in ("", '"', ' "', "‘"):
             part = part[0].upper() + part[1:]
         if letter in choices:
             role = "holder" if letter == "H" else "content" if letter in "CO" else "cue"

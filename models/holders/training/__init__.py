@@ -1,0 +1,1 @@
+"""Trains the English taggers. Only this needs the `train` extra."""
