@@ -62,7 +62,7 @@ def in_the_browser(page: Page, up: Service, file: Path, topic: str) -> Steps:
         drawn(page)
 
     visit("view=import")
-    yield "Browser: a file's preview", preview
+    yield "Browser: a file's first preview", preview
     yield "Browser: its import, until all is counted", bring_in
     yield "Browser: the overview", partial(visit, "")
     yield "Browser: the page of `all`, with its themes", partial(visit, "topic=all&range=all")
