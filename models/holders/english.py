@@ -15,6 +15,7 @@ from windvane.models.holders.plain_reports import (
     OPERATOR_ODDS,
     RULED_VERBS,
     complete_names,
+    mark_firms,
     mark_passive_agents,
     mark_plain_reports,
 )
@@ -88,6 +89,7 @@ class EnglishHolders:
         tags[tokens.kinds[chosen] != Kind.LETTER.value, Tag.OPERATOR] -= 2
         mark_plain_reports(tokens, chosen, bounds, shares[chosen] >= _PLAIN_OPERATOR, tags)
         mark_passive_agents(tokens, chosen, bounds, tags)
+        mark_firms(tokens, chosen, bounds, tags)
         complete_names(tokens, chosen, bounds, tags)
         places, is_and = owners(bounds), AND.find(tokens.hashes[chosen]) > 0
 

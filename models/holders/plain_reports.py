@@ -6,7 +6,7 @@ agent of a passive, and may stop half way through a name.
 
 import numpy as np
 
-from windvane.models.holders.english_words import DAYS, PARTICLES
+from windvane.models.holders.english_words import DAYS, LEGAL_FORMS, PARTICLES
 from windvane.models.holders.tagger import Floats, Tag
 from windvane.models.text.tokens import Tokens
 from windvane.models.text.vocabulary import Vocabulary
@@ -25,6 +25,7 @@ _AFTER_AGENT = Vocabulary(_AFTER_NAMES.split())
 _PARTICLES = Vocabulary(sorted(PARTICLES))
 _NOT_IN_A_NAME = Vocabulary([*sorted(DAYS), "i"])
 AND = Vocabulary(["and"])
+_LEGAL_FORMS, _COMMA = Vocabulary(sorted(LEGAL_FORMS)), Vocabulary([","])
 _LONGEST_NAME = 4
 _SURE = 5.0
 HOLDER_ODDS = -0.4
@@ -70,6 +71,17 @@ def mark_passive_agents(tokens: Tokens, chosen: Indices, bounds: Indices, tags: 
             tags[stop : min(stop + 1, closing), Tag.HOLDER] = -_SURE
             tags[verb, Tag.OPERATOR] = tags[opening:verb, Tag.CONTENT] = _SURE
             tags[first:stop, Tag.HOLDER] = tags[first, Tag.AFTER_OPERATOR] = _SURE
+
+
+def mark_firms(tokens: Tokens, chosen: Indices, bounds: Indices, tags: Floats) -> None:
+    """In "Acme, Inc. said" the holder does not begin after the comma."""
+    hashes = tokens.hashes[chosen]
+    for name in np.flatnonzero(_LEGAL_FORMS.find(hashes[2:])).tolist():
+        form, closing = name + 2, bounds[np.searchsorted(bounds, name, "right")]
+        after_comma = form < closing and _COMMA.find(hashes[name + 1 : form])[0] > 0
+        if after_comma and tags[form, Tag.HOLDER] > HOLDER_ODDS:
+            for tag in (Tag.HOLDER, Tag.AFTER_OPERATOR):
+                tags[name:form, tag] = tags[form, tag]
 
 
 def complete_names(tokens: Tokens, chosen: Indices, bounds: Indices, tags: Floats) -> None:

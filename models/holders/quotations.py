@@ -11,9 +11,10 @@ _OPENS = ('"', "“", "「", "''")
 _CLOSES = ('"', "”", "」", "''")
 _QUOTATION = re.compile(
     r"""["“](?<!\S.)[^"“”\n]*["”]"""
-    r"""|[‘'](?<![^\s(:].)(?P<single>[A-Z](?:[^‘'\n]|(?<=\S)')*?[,.!?…])['’](?![\w'])"""
+    r"""|[‘'](?<![^\s(:].)(?P<single>[A-Z](?:[^‘'\n]|(?<![\s(:])')*?[,.!?…])['’](?![\w'])"""
 )
-"""An apostrophe looks the same, so single marks count only around whole sentences."""
+"""An apostrophe looks the same, so single marks count only around whole sentences. The search for
+a closing one ends where another could open, so no text is searched twice."""
 _STRAIGHT_OPENING = re.compile("'(?<!'')[A-Z]")
 _LONGEST = 30
 """In sentences: a quotation mark that never closes must not claim a whole article."""

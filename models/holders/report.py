@@ -21,4 +21,4 @@ class Report(msgspec.Struct, gc=False):
     role: str = ""
     """What introduces a Chinese name, such as 中研院研究员."""
     doubtful: bool = False
-    """It is likelier than not, or nearly so, but not likely enough to count anything under."""
+    """The tagger is unsure of it, so it is shown, but no opinion is counted under it."""

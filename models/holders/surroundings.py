@@ -40,12 +40,13 @@ def _quotation_states(tokens: Tokens, chosen: Indices, touching: Flags) -> tuple
     marks = flagged(tokens.kinds == Kind.MARK.value)
     initials = tokens.spellings[tokens.spelling_bounds[marks]]
     single = initials == ord("'")
-    doubled = np.append(False, single[:-1] & single[1:] & (np.diff(marks) == 1))
+    text_bounds = tokens.sentence_bounds[tokens.text_bounds]
+    doubled = single & (text_bounds[text_bounds.searchsorted(marks)] != marks)  # within one text
+    doubled &= np.roll(single, 1) & (np.diff(marks, prepend=-2) == 1)
     quoting = (initials == ord('"')) | doubled
     quotes = marks[quoting]
     opens = ~touching[quotes - doubled[quoting]] & touching[quotes + 1]
 
-    text_bounds = tokens.sentence_bounds[tokens.text_bounds]
     text = text_bounds.searchsorted(chosen, "right")
     quoted_text = np.append(text_bounds.searchsorted(quotes, "right"), -1)
     opens, following = np.append(opens, False), quotes.searchsorted(chosen, "right")

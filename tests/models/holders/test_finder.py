@@ -9,7 +9,9 @@ from windvane.models.arrays import read_arrays
 from windvane.models.holders.attribution import main_speaker, named_holders, speaker_at
 from windvane.models.holders.finder import SHIPPED, HolderFinder
 from windvane.models.holders.news_tagger import PREFIX
+from windvane.models.holders.quotations import with_double_marks
 from windvane.models.holders.roster import Roster
+from windvane.models.holders.surroundings import surroundings
 from windvane.models.text.language import languages
 from windvane.models.text.tokens import tokenise
 from windvane.models.topics.topic import Topic
@@ -196,6 +198,11 @@ def test_a_chinese_name_is_whole_and_has_no_stray_word(text, name):
     [
         ("Ana Wu and Bo Lin said the dam is unsafe.", ["Ana Wu", "Bo Lin"]),
         ("On Monday, Ana Wu and Bo Lin said the dam is unsafe.", ["Ana Wu", "Bo Lin"]),
+        ("Last Monday, Ana Wu and Bo Lin said the dam is unsafe.", ["Ana Wu", "Bo Lin"]),
+        ("However, Ana Wu and Bo Lin said the dam is unsafe.", ["Ana Wu", "Bo Lin"]),
+        ("Ana Wu, President and Chief Executive, said the dam is safe.", ["Ana Wu"]),
+        ("On Monday Acme Kettle Works, Inc. said it is safe.", ["Acme Kettle Works"]),
+        ("Acme, Inc. said the dam and the road are safe.", ["Acme"]),
         ("Ana Wu, Bo Lin and Cy Ek said the dam is unsafe.", ["Ana Wu", "Bo Lin", "Cy Ek"]),
         ('"It is unsafe," said Ana Wu and Bo Lin.', ["Ana Wu", "Bo Lin"]),
         ("Reps. Ana Wu (D-Ohio) and Bo Lin (R-Utah) said it is unsafe.", ["Ana Wu", "Bo Lin"]),
@@ -378,6 +385,20 @@ def test_the_holders_of_news_and_of_reviews_do_not_depend_on_their_batch():
     kinds = [True, False, True, True, False]
     alone = (attributions(text, news=news) for text, news in zip(texts, kinds, strict=True))
     assert attributions(*texts, news=kinds) == [one for found in alone for one in found]
+
+
+def test_single_marks_in_two_texts_make_no_double_one():
+    def last_texts(*texts):
+        tokens = tokenise(texts)
+        found = surroundings(tokens, np.arange(len(tokens)), tokens.sentence_bounds)
+        return found[:, tokens.sentence_bounds[tokens.text_bounds[-2]] :].tolist()
+
+    text = "'It is unsafe,' Wu said."
+    assert last_texts("It ends in a stray '", text) == last_texts(text)
+
+
+def test_a_single_mark_is_not_closed_past_the_next_that_opens():
+    assert with_double_marks("{'a':'Wu','b':'It failed.'}") == "{'a':'Wu','b':“It failed.”}"
 
 
 def test_news_is_read_for_more_than_speech():
