@@ -5,31 +5,33 @@ It becomes a rejected record, which can be sent again once the bug is mended.
 
 import logging
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import msgspec
 from msgspec.structs import replace
-from redis import RedisError
 
-from windvane.models.errors import InputError
+from windvane.models.document import Document
+from windvane.models.topics.matching import Matcher
+from windvane.models.topics.topic import ALL
 from windvane.monitor import clock
-from windvane.monitor.archivist.step import Analyser, Step
-from windvane.monitor.errors import BusyError
-from windvane.monitor.events import Analysed, Deletion, Place, Rejection
+from windvane.monitor.archivist.step import OTHER_FAULTS, Analyser, Step
+from windvane.monitor.counting.record import ALL_TABLE
+from windvane.monitor.events import Analysed, Arrival, Deletion, Place, Rejection
 from windvane.monitor.store import Store
 from windvane.monitor.tables import journal, progress, rejections
 from windvane.monitor.tables.journal import Head, Messages, Page, Reply, Request
-from windvane.monitor.tables.transaction import ConflictError, Transaction
+from windvane.monitor.tables.transaction import Transaction
 
 log = logging.getLogger(__name__)
 
 _MOST_IN_A_ROW = 1000
 """With more, the fault is hardly theirs, and they are safer in the journal."""
-_OTHER_FAULTS = (BusyError, ConflictError, InputError, MemoryError, RedisError)
 
 
 def set_aside(store: Store, analyser: Analyser, head: Head, turn: int, error: Exception) -> bool:
     """`error` came of planning `head` in that turn. False if no one message is at fault."""
+    if isinstance(error, OTHER_FAULTS):
+        return False
     transaction = Transaction(store.redis, when_full=True)
     cursor, _ = progress.read(transaction)
 
@@ -38,27 +40,32 @@ def set_aside(store: Store, analyser: Analyser, head: Head, turn: int, error: Ex
             step = Step(store, analyser, Transaction(store.redis), store.progress.cursor())
             step.settle(Head(list(pages)))
             step.write()
-        except _OTHER_FAULTS:
+        except OTHER_FAULTS:
             raise
         except Exception:
             return True
         return False
 
-    if isinstance(error, _OTHER_FAULTS) or cursor.turn != turn:
-        return False
-    if cursor.set_aside >= _MOST_IN_A_ROW or fails([]) or not fails(head.pages):
+    def is_at_fault(pages: Sequence[Page], without: Sequence[Page]) -> bool:
+        """Twice, each time just after a step that works: a passing fault does not do that."""
+        sound = [*without, _sound_page(analyser)]
+        return all(not fails(sound) and fails(pages) for _ in range(2))
+
+    if cursor.turn != turn or cursor.set_aside >= _MOST_IN_A_ROW or not fails(head.pages):
         return False
     reason = f"archiving failed with {type(error).__name__}, which is a bug in Windvane"
     if isinstance(request := head.pages[0], Request):
+        if not is_at_fault(head.pages, []):
+            return False
         journal.remove(transaction, head)
         journal.answer(transaction, request.reply_to, Reply(refusal=reason))
         place, cursor.erased = Place("request", turn, clock.now()), 0
         rejection = Rejection(place, reason, msgspec.json.encode(request))
     else:
         pages = [page for page in head.pages if isinstance(page, Messages)]
-        counts = range(sum(len(page.messages) for page in pages) + 1)
-        count = bisect_left(counts, True, key=lambda count: fails(list(_first(pages, count))))
-        if not count:
+        counts = range(sum(len(page.messages) for page in pages))
+        count = bisect_left(counts, True, key=lambda count: fails(_first(pages, count)))
+        if not is_at_fault(_first(pages, count), _first(pages, count - 1)):
             return False
         rejection = _take_out(transaction, pages, count, reason)
     rejections.note(transaction, [rejection])
@@ -69,12 +76,21 @@ def set_aside(store: Store, analyser: Analyser, head: Head, turn: int, error: Ex
     return True
 
 
-def _first(pages: Sequence[Messages], count: int) -> Iterator[Messages]:
+def _sound_page(analyser: Analyser) -> Messages:
+    """Unlike an empty page, it makes a step read the archive. It is never committed."""
+    arrival = Arrival(Place("trial", 0, clock.now()), Document("Good."))
+    [analysis] = analyser.analyse([arrival.completed()], Matcher([]))
+    return Messages([Analysed(arrival, analysis, 1)], {ALL: ALL_TABLE}, [])
+
+
+def _first(pages: Sequence[Messages], count: int) -> list[Messages]:
     """The pages as far as their `count`th message."""
+    first = []
     for page in pages:
         if count > 0:
-            yield replace(page, messages=page.messages[:count])
+            first.append(replace(page, messages=page.messages[:count]))
         count -= len(page.messages)
+    return first
 
 
 def _take_out(

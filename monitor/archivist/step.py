@@ -7,6 +7,7 @@ from itertools import chain
 from typing import Protocol
 
 from msgspec.structs import replace
+from redis import RedisError
 
 from windvane.models.analysis import Analysis, Opinion
 from windvane.models.document import Document
@@ -22,13 +23,17 @@ from windvane.monitor.counting.changes import Changes
 from windvane.monitor.counting.record import Record, tables_of
 from windvane.monitor.counting.reprints import group_numbers
 from windvane.monitor.counting.sums import Contribution, Sums
+from windvane.monitor.errors import BusyError
 from windvane.monitor.store import Store
 from windvane.monitor.tables import authors, journal, rejections, sums, writer
 from windvane.monitor.tables.journal import Backfill, Correct, Erase, Messages, Reply, Rescore, Undo
 from windvane.monitor.tables.progress import Cursor, Job, Write
-from windvane.monitor.tables.transaction import Transaction
+from windvane.monitor.tables.transaction import ConflictError, Transaction
 
 log = logging.getLogger(__name__)
+
+OTHER_FAULTS = (BusyError, ConflictError, InputError, MemoryError, OSError, RedisError)
+"""Those of a store, the machine or the settings, which say nothing of a document."""
 
 _ERASED_A_STEP = 2000
 
@@ -92,7 +97,7 @@ class Step:
         try:
             if not part.refusal:
                 return self.analyser.analyse(part.documents, part.matcher)
-        except (InputError, MemoryError):
+        except OTHER_FAULTS:
             raise
         except Exception:
             if len(part.documents) > 1:

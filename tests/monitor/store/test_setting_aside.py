@@ -10,6 +10,7 @@ from windvane.models.topics.topic import Topic
 from windvane.monitor.archive import writing
 from windvane.monitor.archivist import setting_aside
 from windvane.monitor.counting import identity
+from windvane.monitor.errors import BusyError
 from windvane.monitor.tables.journal import Erase
 
 POISON = "The Acme kettle is poison."
@@ -58,6 +59,26 @@ def test_a_fault_of_every_step_sets_nothing_aside(log, monkeypatch):
     monkeypatch.undo()
     log.drain()
     assert (log.figures().documents, log.store.status().rejected) == (1, 0)
+
+
+@pytest.mark.parametrize("fault", [BusyError, MemoryError, OSError, msgspec.DecodeError])
+def test_a_fault_of_the_archive_sets_nothing_aside_whenever_it_passes(log, monkeypatch, fault):
+    engine, waiting = log.store.archive.engine, [1, 2, 3, 4]
+    log.send(document(0))
+    log.journal([log.arrival(document(number)) for number in waiting])
+    for failures in range(1, 7):
+        left = list(range(failures))
+
+        def run(*query, left=left, sound=engine.run):
+            if left:
+                raise fault(left.pop())
+            return sound(*query)
+
+        with monkeypatch.context() as faulty, pytest.raises(fault):
+            faulty.setattr(engine, "run", run)
+            log.archivist.step()
+    log.drain()
+    assert (log.figures().documents, log.store.status().rejected) == (5, 0)
 
 
 def test_a_deletion_or_a_request_that_fails_is_kept_and_refused(log, monkeypatch):
