@@ -243,3 +243,14 @@ def test_edited_copies_of_a_story_are_its_reprints_here_and_in_a_backtest(log, a
     log.record([log.deletion(order[0])])
     log.send(document(3, STORY.replace("7 would", "7 could"), 3, kind="news"))
     assert (log.facts()["standing"] == Standing.REPRINT).tolist() == expected
+
+
+def test_no_text_in_a_record_is_taken_for_the_archives_format(log):
+    texts = ["a\\", '"}]', '\\"{[', "a\tb\nc\r", "\\N", "a\0b", "a\u2028b", '{"a": [1]}', "null"]
+    sent = [
+        document(text, PRAISE + text, n, item=text, author=text, fields={f"k{text}": text})
+        for n, text in enumerate(texts)
+    ]
+    log.send(*sent)
+    log.send(*sent)
+    assert [record.document for record in log.records()] == sent
