@@ -3,13 +3,13 @@
 import dataclasses
 import re
 from collections import defaultdict
-from datetime import time, tzinfo
 from typing import Any
 
 from msgspec.structs import replace
 
 from windvane.models.document import Document
 from windvane.models.errors import InputError
+from windvane.monitor.clock import QUARTER, to_millis
 from windvane.monitor.counting.imports import is_derived
 from windvane.streams.sources import Options, ParsedRow, Refusal, find_zone, name_fields
 from windvane.streams.sources.feeds import paging
@@ -103,9 +103,8 @@ class JsonAddress(Source):
     def _recognise_edits(self, documents: list[Document]) -> None:
         """A row with no id keeps the one derived at first, while its author and moment stay."""
         by_origin, known = defaultdict(list), self.bookmark.origins
-        zone = find_zone(self.feed.timezone) if self.feed.timezone else self.zone
         for document in documents:
-            if is_derived(document) and (origin := _origin(document, zone)):
+            if is_derived(document) and (origin := _origin(document)):
                 by_origin[origin].append(document)
         for origin, (document, *namesakes) in by_origin.items():
             if namesakes:
@@ -130,11 +129,9 @@ class JsonAddress(Source):
         return [] in lists and not has_rows and not content.get("errors") and "text" not in content
 
 
-def _origin(row: Document, zone: tzinfo) -> str | None:
-    """A date alone is too little: one name may write twice in a day."""
-    if not (row.author and row.time):
-        return None
-    if time.min in (row.time.time(), row.time.astimezone(zone).time()):
+def _origin(row: Document) -> str | None:
+    """One name may write twice in a day, and any full quarter of an hour may stand for a date."""
+    if not (row.author and row.time and to_millis(row.time) % QUARTER):
         return None
     return digest(repr((row.author, row.time.timestamp(), row.item, row.source)).encode())[:12]
 

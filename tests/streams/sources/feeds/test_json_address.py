@@ -159,7 +159,12 @@ def test_a_reference_is_the_id_if_no_two_share_it(polling, api, refs, ids):
 
 @pytest.mark.parametrize(
     ("authors", "date", "ids"),
-    [("ab", "2024-03-17T09:41:00Z", 2), ("aa", "2024-03-17T09:41:00Z", 3), ("ab", "2024-03-17", 3)],
+    [
+        ("ab", "2024-03-17T09:41:00Z", 2),
+        ("aa", "2024-03-17T09:41:00Z", 3),
+        ("ab", "2024-03-17", 3),
+        ("ab", "2024-03-17T07:00:00Z", 3),
+    ],
 )
 def test_with_no_id_an_edit_is_known_by_its_author_and_moment(polling, api, authors, date, ids):
     listed = [{"user": a, "date": date, "body": f"Kettle {n} leaks"} for n, a in enumerate(authors)]
