@@ -3,9 +3,10 @@
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, CollectorRegistry, generate_latest
 from starlette.applications import Starlette
 from starlette.requests import Request
-from starlette.responses import PlainTextResponse, Response
+from starlette.responses import Response
 from starlette.routing import Route
 
+from windvane.monitor.web.health import health_answer
 from windvane.streams.health import Health
 
 
@@ -14,15 +15,11 @@ def create_probes(health: Health, registry: CollectorRegistry) -> Starlette:
         return Response(generate_latest(registry), media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
     async def healthz(_: Request) -> Response:
-        return _verdict(health.stalled())
+        return health_answer(health.stalled())
 
     async def readyz(_: Request) -> Response:
-        return _verdict(health.unready())
+        return health_answer(health.unready())
 
     return Starlette(
         routes=[Route(f"/{call.__name__}", call) for call in (metrics, healthz, readyz)]
     )
-
-
-def _verdict(problem: str | None) -> Response:
-    return PlainTextResponse(problem or "ok", 503 if problem else 200)

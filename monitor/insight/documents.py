@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from typing import Literal, get_args
+from typing import Literal, NamedTuple, get_args
 
 import msgspec
 
@@ -25,8 +25,24 @@ from windvane.monitor.insight.selection import Selection
 
 Order = Literal["newest", "positive", "negative"]
 
-VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
+_VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 """By `Standing`."""
+
+
+class Judgement(NamedTuple):
+    """A document's opinion on a topic, as it counts."""
+
+    polarity: Verdict
+    score: float | None
+    sp_score: float | None
+    holders: list[str]
+
+    @classmethod
+    def of(cls, record: Record, topic: str) -> "Judgement":
+        counted = record.contribution(topic)
+        score = counted.score / MILLION if counted.standing < Standing.UNSCORED else None
+        holders = dict.fromkeys(name for e in evidence_of(record, topic) for name in e.holders)
+        return cls(_VERDICTS[counted.standing], score, counted.sp / MILLION or None, list(holders))
 
 
 class Listed(Origin):
@@ -86,18 +102,13 @@ def listed(
 ) -> list[Listed]:
     rows, watched = [], selection.store.topics.current().by_table
     for record, reach in zip(records, selection.reach(records), strict=True):
-        counted = record.contribution(selection.name)
         shown, found = _excerpt(record, selection, length or length_in(record))
-        holders = (name for e in evidence_of(record, selection.name) for name in e.holders)
         rows.append(
             Listed(
                 **msgspec.structs.asdict(Origin.of(record, reach)),
-                polarity=VERDICTS[counted.standing],
-                score=counted.score / MILLION if counted.standing < Standing.UNSCORED else None,
-                sp_score=counted.sp / MILLION or None,
+                **Judgement.of(record, selection.name)._asdict(),
                 correction=record.corrections.get(selection.name),
                 topics=[watched[n].topic.name for n in record.tables.values() if n in watched],
-                holders=list(dict.fromkeys(holders)),
                 tags=record.analysis.tags,
                 fields=record.document.fields,
                 expired=record.expired,

@@ -12,9 +12,7 @@ from windvane.models.document import Kind
 from windvane.monitor.archive.filters import Verdict
 from windvane.monitor.clock import to_datetime
 from windvane.monitor.counting.record import Record
-from windvane.monitor.counting.sums import MILLION, Standing
-from windvane.monitor.insight.documents import VERDICTS
-from windvane.monitor.insight.quoting import evidence_of
+from windvane.monitor.insight.documents import Judgement
 from windvane.monitor.insight.selection import Selection
 
 
@@ -75,19 +73,17 @@ class Export:
 
     def _row(self, record: Record, reach: int) -> Row:
         topic, document = self._selection.name, record.document
-        counted = record.contribution(topic)
+        judged = Judgement.of(record, topic)
         notes = {"text no longer kept": record.expired, "corrected": topic in record.corrections}
         return Row(
-            time=to_datetime(counted.time),
-            polarity=VERDICTS[counted.standing],
-            opinion_score=counted.score / MILLION if counted.standing < Standing.UNSCORED else None,
-            sp_score=counted.sp / MILLION or None,
+            time=to_datetime(record.time),
+            polarity=judged.polarity,
+            opinion_score=judged.score,
+            sp_score=judged.sp_score,
             stars=document.stars,
             title=document.title,
             text=document.text,
-            holders=list(
-                dict.fromkeys(name for e in evidence_of(record, topic) for name in e.holders)
-            ),
+            holders=judged.holders,
             kind=document.kind,
             lang=record.analysis.lang,
             source=document.source,

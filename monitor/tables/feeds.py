@@ -139,10 +139,6 @@ def ask_for_poll(redis: Redis, feed: Feed) -> None:
     redis.hset(_ASKED, feed.key, 1)
 
 
-def save_state(redis: Redis, feed: Feed, state: FeedState) -> None:
-    redis.hset(_STATES, feed.key, msgspec.json.encode(state))
-
-
 def claim_host(redis: Redis, host: str, seconds: float) -> float:
     """0 if the caller may ask a host now, and then no process may for `seconds`. Else the wait."""
     key = _host(host)

@@ -37,6 +37,7 @@ from windvane.monitor.web import (
 )
 from windvane.monitor.web.access import Access, Guard
 from windvane.monitor.web.context import Json, Service
+from windvane.monitor.web.health import health_answer
 from windvane.monitor.web.intake import Intake
 from windvane.monitor.web.schemas import describe
 
@@ -85,14 +86,14 @@ def create_app(
     @app.get("/healthz", tags=["operations"], response_class=PlainTextResponse)
     async def healthz() -> Response:
         """Fails when a restart would help."""
-        return _health(problem())
+        return health_answer(problem())
 
     @app.get("/readyz", tags=["operations"], response_class=PlainTextResponse)
     def readyz() -> Response:
         """Fails also while Redis or the archive does not answer."""
         if not (cause := archiving()):
             store.ping()
-        return _health(cause or problem())
+        return health_answer(cause or problem())
 
     for error in (InputError, RequestValidationError, BusyError, redis.RedisError):
         app.add_exception_handler(error, _refusal)
@@ -116,10 +117,6 @@ class KeepEscapes:
 def _named(place: Sequence[str | int]) -> str | int:
     """The parameter's name, also where the fault is in one value of a repeated parameter."""
     return next(part for part in reversed(place) if isinstance(part, str))
-
-
-def _health(problem: str | None) -> Response:
-    return PlainTextResponse(problem or "ok", 503 if problem else 200)
 
 
 async def _refusal(_: Request, error: Exception) -> Response:

@@ -1,6 +1,5 @@
 """The Kafka topics that workers read, and how each one's messages become events."""
 
-import tomllib
 from collections.abc import Sequence
 from datetime import tzinfo
 from pathlib import Path
@@ -78,8 +77,8 @@ class _InputsFile(msgspec.Struct, forbid_unknown_fields=True):
 def read_inputs_file(path: Path) -> list[Input]:
     text = read_text(path)
     try:
-        return msgspec.convert(tomllib.loads(text), _InputsFile).inputs
-    except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
+        return msgspec.toml.decode(text, type=_InputsFile).inputs
+    except msgspec.DecodeError as error:
         raise InputError(f"{path}: {error}") from None
 
 

@@ -3,7 +3,6 @@
 import base64
 import logging
 import re
-import tomllib
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import get_args
@@ -101,8 +100,8 @@ def _silence_libraries() -> None:
 
 def _read_file(path: Path) -> dict[str, str]:
     try:
-        return msgspec.convert(tomllib.loads(read_text(path)), _File).receivers
-    except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
+        return msgspec.toml.decode(read_text(path), type=_File).receivers
+    except msgspec.DecodeError as error:
         raise InputError(
             f'{path}: {error}. It takes a [receivers] table of name = "address" lines'
         ) from None

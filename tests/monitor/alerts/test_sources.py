@@ -1,5 +1,6 @@
 import pytest
 
+from tests.feed_states import save_state
 from windvane.models.document import Document
 from windvane.models.topics.feed import Feed
 from windvane.monitor import clock
@@ -19,7 +20,7 @@ def redis(live):
 
 
 def become(live, state):
-    feeds.save_state(live.store.redis, FEED, state)
+    save_state(live.store.redis, FEED, state)
     live.step(HOUR)
 
 

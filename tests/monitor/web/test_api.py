@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from tests.feed_states import save_state
 from tests.monitor.store.support import document
 from tests.monitor.web.support import HOSTILE_TOPIC, path
 from windvane.models.topics.feed import Feed
@@ -99,7 +100,7 @@ def test_a_reply_lists_what_was_left_out(api):
 def test_a_dead_feed_shows_without_its_address(api, store):
     feed = Feed("https://news.example/rss?key=secret")
     feeds.set_feeds(store.redis, [feed])
-    feeds.save_state(store.redis, feed, FeedState(polled=1, failures=3, error="HTTP 404"))
+    save_state(store.redis, feed, FeedState(polled=1, failures=3, error="HTTP 404"))
     listed, metrics = api.get("/api/feeds"), api.get("/metrics").text
     assert listed.json()[0]["health"] == "dead"
     assert 'windvane_feeds{feed="news.example/rss",health="dead"} 1' in metrics

@@ -24,15 +24,13 @@ def demo(
 
     from redis import RedisError
 
-    from windvane.cli import feeding
+    from windvane.cli import routes
     from windvane.monitor.tables import Tables, connect
     from windvane.service import process
     from windvane.streams import demo as sample
 
     with process.service() as stack:
-        send, _ = stack.enter_context(
-            feeding.route(None if kafka else url, kafka, PATIENCE_SECONDS)
-        )
+        send, _ = stack.enter_context(routes.route(None if kafka else url, kafka, PATIENCE_SECONDS))
         try:
             empty = sample.claim(Tables(connect(redis)))
         except RedisError as error:

@@ -37,7 +37,7 @@ def feed(
     ] = False,
 ) -> None:
     """Send files to a running service, and say what became of their rows."""
-    from windvane.cli import feeding
+    from windvane.cli import feeding, routes
     from windvane.cli.files import FileInput
 
     context, save_as = reading.context, reading.save_preset
@@ -45,7 +45,7 @@ def feed(
         kafka = None
     options = reading.options(kind=kind.value, source=(source or "").strip() or None)
     asked = url if not kafka or was_given(context, "url") else None
-    with feeding.route(asked, kafka, wait) as (send, follower):
+    with routes.route(asked, kafka, wait) as (send, follower):
         feeder = feeding.Feeder(send, follower, speed)
         try:
             for path in files:

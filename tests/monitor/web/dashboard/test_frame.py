@@ -7,6 +7,7 @@ from urllib.parse import urlencode
 import pytest
 from playwright.sync_api import expect
 
+from tests.feed_states import save_state
 from tests.monitor.store.support import BLAME, document
 from tests.monitor.web.dashboard.support import (
     button,
@@ -84,7 +85,7 @@ def test_hostile_text_stays_text_in_every_view(visit, own, counter):
 def test_lag_a_dead_feed_lost_text_and_a_lost_service_are_said_plainly(visit, own, counter):
     feed = Feed("https://news.example/rss", "Wire")
     feeds.set_feeds(counter.store.redis, [feed])
-    feeds.save_state(counter.store.redis, feed, FeedState(failures=3, error="HTTP 404"))
+    save_state(counter.store.redis, feed, FeedState(failures=3, error="HTTP 404"))
     counter.put([document(1)])
     counter.sweep(keep_text=0)
     counter.waiting = 12_345

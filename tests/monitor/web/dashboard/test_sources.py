@@ -3,6 +3,7 @@ import threading
 import pytest
 from playwright.sync_api import expect
 
+from tests.feed_states import save_state
 from tests.monitor.web.dashboard.support import button, link
 from tests.scripted import serving
 from tests.streams.sources.feeds.support import Apple, Server, as_json, item, rss
@@ -117,7 +118,7 @@ def test_a_dead_sources_alert_leads_to_it(visit, own, counter):
     feed = Feed("https://news.example/rss", "Wire")
     dead = FeedState(polled=clock.now() / 1000, failures=3, error="the server answered 404")
     feeds.set_feeds(counter.store.redis, [feed])
-    feeds.save_state(counter.store.redis, feed, dead)
+    save_state(counter.store.redis, feed, dead)
     AlertService(counter.store, {}).step(clock.now())
     page = visit(own, "view=alerts")
     expect(page.locator(".card.alert")).to_contain_text("Wire cannot be read")
