@@ -9,6 +9,11 @@ import msgspec
 from windvane.models.analysis import Polarity
 from windvane.models.document import Document, Kind
 
+LEVELS = ("negative", "bad news", "neutral", "good news", "positive")
+"""A teacher's classes of opinion. They stand for the five ratings too."""
+INTENTS = ("other", "problem", "request")
+CLASSES = LEVELS + INTENTS
+
 
 class Example(msgspec.Struct, frozen=True):
     """A text with its stars, its polarity, or both."""
@@ -21,6 +26,16 @@ class Example(msgspec.Struct, frozen=True):
     """From 1 to 5, whatever the scale of the file."""
     label: Polarity | None = None
     kind: Kind = "review"
+    finer: str | None = None
+    """One of `CLASSES`, where that says more than `label`."""
+
+    @property
+    def is_labelled(self) -> bool:
+        return bool(self.stars or self.label or self.finer)
+
+    @property
+    def class_number(self) -> int:
+        return round(self.stars) - 1 if self.stars else CLASSES.index(self.finer or self.label)
 
     def document(self) -> Document:
         """What a model may see: no label."""

@@ -4,18 +4,23 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import NamedTuple
 
+import numpy as np
 from sklearn.metrics import f1_score
 
 from windvane.models.analyser import Analyser, document_languages
 from windvane.models.analysis import Analysis
+from windvane.models.text.words import Floats
 from windvane.models.topics.matching import Matcher
-from windvane.models.training.examples import Example
+from windvane.models.training.examples import LEVELS, Example
 
 
 class Figure(NamedTuple):
     name: str
     rows: int
     value: float
+
+    def __str__(self) -> str:
+        return f"{self.name} {self.value:.3f} on {self.rows:,} held-out rows"
 
 
 def analyses_of(analyser: Analyser, examples: Sequence[Example]) -> list[Analysis]:
@@ -43,6 +48,16 @@ def measure(analyser: Analyser, examples: Sequence[Example]) -> list[Figure]:
     if verdicts := [(e.label, *_verdict(a)) for e, a in pairs if e.label is not None]:
         figures.append(Figure("macro-F1", len(verdicts), macro_f1(*zip(*verdicts, strict=True))))
     return figures
+
+
+def teacher_figure(examples: Sequence[Example], chances: Floats) -> Figure:
+    """The same of a network's chances of each class."""
+    classes = np.array([example.class_number for example in examples])
+    if examples[0].stars:
+        errors = chances[:, : len(LEVELS)] @ np.arange(len(LEVELS)) - classes
+        return Figure("mean square error", len(classes), float(np.mean(errors**2)))
+    figure = f1_score(classes, chances.argmax(1), labels=np.unique(classes), average="macro")
+    return Figure("macro-F1", len(classes), float(figure))
 
 
 def _verdict(analysis: Analysis) -> tuple[str, float]:
