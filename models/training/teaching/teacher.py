@@ -31,19 +31,22 @@ _PASSES = {
     "intents/clap": 4,
     "targets/news_directed": 1.5,
     "targets/mixed_aspects": 1.5,
-    "targets/finance_negative": 0.3,
-    "polarity/shopping": 0.3,
+    "targets/open_targets": 2.5,
+    "targets/finance_entities": 2,
+    "targets/finance_negative": 0.2,
+    "polarity/shopping": 0.25,
 }
 _OTHER_PASSES = 3
-_CHARACTERS_A_STAR_CORPUS = {"en": 4_500_000, "zh": 4_000_000}
+_CHARACTERS_A_STAR_CORPUS = {"en": 4_000_000, "zh": 2_600_000}
 _MOST_STAR_PASSES = 1.5
 _EVENED = 0.6
 """How far a rare polarity is made as likely as a common one. Ratings are evened out fully."""
 _SWAPPED_NAMES = 0.3
 _MAX_PIECES = 288
-_TRAINED_PIECES, _ASKED_PIECES = (6000, 48_000) if ON_GPU else (1000, 2000)
+_TRAINED_PIECES, _ASKED_PIECES = (7000, 48_000) if ON_GPU else (1000, 2000)
 _HEAD_RATE, _LAYER_DECAY = 2e-4, 0.97
-_RATE_BY_WIDTH = 21
+_FROZEN_SHARE = 0.25
+_RATE_BY_WIDTH = 25
 """Divided by the square of the width: a wide encoder must be tuned gently."""
 
 
@@ -56,8 +59,13 @@ class Teacher(nn.Module):
         self._tokeniser = AutoTokenizer.from_pretrained(encoder).backend_tokenizer
         self._tokeniser.no_padding()
         self._tokeniser.no_truncation()
-        self.encoder = AutoModel.from_pretrained(encoder, add_pooling_layer=False, dtype="float32")
-        self.encoder.embeddings.requires_grad_(False)
+        self.encoder = AutoModel.from_pretrained(
+            encoder, add_pooling_layer=False, dtype="float32", attention_probs_dropout_prob=0.0
+        )
+        layers = self.encoder.encoder.layer
+        self._tuned = layers[round(_FROZEN_SHARE * len(layers)) :]
+        self.encoder.requires_grad_(False)
+        self._tuned.requires_grad_(True)
         self.heads = nn.Linear(self.encoder.config.hidden_size, (1 + len(corpora)) * len(CLASSES))
         nn.init.normal_(self.heads.weight, std=0.002)
         self.to(DEVICE)
@@ -98,7 +106,7 @@ class Teacher(nn.Module):
             return functional.cross_entropy(logits + priors[source], label)
 
         rate = _RATE_BY_WIDTH / self.heads.in_features**2
-        groups = by_depth(self.encoder.encoder.layer, rate, _LAYER_DECAY)
+        groups = by_depth(self._tuned, rate, _LAYER_DECAY)
         groups.append({"params": list(self.heads.parameters()), "lr": _HEAD_RATE})
         batches = sequences.shuffled(np.arange(len(seen)), _TRAINED_PIECES, chance)
         recipe.progress(f"the teacher learns from {sequences.bounds[-1]:,} pieces")
