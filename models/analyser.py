@@ -8,7 +8,7 @@ import numpy as np
 
 from windvane.models.analysis import Analysis, Opinion
 from windvane.models.arrays import LANGUAGES
-from windvane.models.careful.stretches import MAX_TOKENS
+from windvane.models.careful.stretches import is_long
 from windvane.models.document import Document
 from windvane.models.holders.finder import HolderFinder
 from windvane.models.loading import load_bayes, load_holders, load_method, prepare_process
@@ -106,7 +106,7 @@ class Analyser:
         opinions = self._opinions(batch, passages, scores, matches, matcher)
         stars, subjectivity = scores.stars.round(3).tolist(), _mean_subjectivity(batch)
         bounds = batch.bounds.tolist()
-        bands = self._bands(_long_news(batch), lengths_of(batch.bounds))
+        bands = self._bands(batch, np.arange(len(batch)), False, lengths_of(batch.bounds))
         tags = tags_of(batch, scores.stars)
         for number, readable in enumerate(batch.readable()):
             if not readable:
@@ -144,8 +144,9 @@ class Analyser:
                 focus = focus_on(batch, chosen, self._method.follows_pronouns)
                 words = scores.toward(focus) if aimed else scores.words.within(focus.sentences)
                 topics = [match.topic for _, match in chosen]
-                news = _long_news(batch)[[document for document, _ in chosen]]
-                bands = self._bands(news, lengths_of(focus.bounds))
+                documents = np.array([document for document, _ in chosen])
+                targeted = np.array(list(map(bool, focus.subjects)))
+                bands = self._bands(batch, documents, targeted, lengths_of(focus.bounds))
                 found = passages.opinions(
                     focus, words, topics, matcher, bands, self._method.drops_self_praise
                 )
@@ -155,16 +156,19 @@ class Analyser:
             opinions[document].append(results[number])
         return opinions
 
-    def _bands(self, news: Flags, passages: Indices) -> list[list[float]]:
-        """How far below and above 0 a score is neutral. A stray remark decides no article."""
-        widened = np.outer(news * passages, self._method.bands_a_passage)
+    def _bands(
+        self, batch: Batch, documents: Indices, targeted: Flags | bool, passages: Indices
+    ) -> list[list[float]]:
+        """How far below and above 0 a score is neutral. A stray remark decides no article.
+
+        A short text is judged in one piece, so its score does not grow with its sentences.
+        """
+        long = is_long(lengths_of(batch.token_bounds)[documents], targeted)
+        widened = np.outer(
+            (batch.is_news[documents] & long) * passages, self._method.bands_a_passage
+        )
         bands: list[list[float]] = np.maximum(self._method.neutral_band, widened).tolist()
         return bands
-
-
-def _long_news(batch: Batch) -> Flags:
-    """A short text is judged in one piece, so its score does not grow with its sentences."""
-    return batch.is_news & (lengths_of(batch.token_bounds) > MAX_TOKENS)
 
 
 def document_languages(documents: Sequence[Document]) -> list[str]:

@@ -7,14 +7,16 @@ import numpy as np
 
 from windvane.models.careful.stretches import Stretch
 from windvane.models.scoring.batch import Batch
-from windvane.models.scoring.places import Place, places_of
+from windvane.models.scoring.places import PLACES, Place, places_of
 from windvane.models.text.fold import fold
 from windvane.models.text.words import Indices, Kind, bounds_of
 
 if TYPE_CHECKING:
     from tokenizers import Tokenizer
 
-MAX_PIECES = 256
+MAX_PIECES = 320
+EXCERPT = PLACES
+"""The place of the opening piece in a passage of an article, where only opinion counts."""
 _MAX_SUBJECT_PIECES = 16
 _MAX_WORD_LETTERS = 40
 
@@ -55,7 +57,7 @@ class Splitter:
             places = places_of(stretch.mentions, sentences, np.array([0, len(words)]))
             edge = Place.OTHER_SENTENCE
 
-        lead, lead_places = [self._opening], [edge]
+        lead, lead_places = [self._opening], [EXCERPT if stretch.excerpt and edge else edge]
         if stretch.subject:
             name = self._tokeniser.encode(fold(stretch.subject[:100]), add_special_tokens=False)
             lead += [*name.ids[:_MAX_SUBJECT_PIECES], self._closing]

@@ -9,10 +9,12 @@ from windvane.models.scoring.batch import Batch
 from windvane.models.scoring.focus import Focus
 from windvane.models.text.grammar import Role
 from windvane.models.text.tokens import tokenise
-from windvane.models.text.words import Flags, Indices, bounds_of, even_cuts
+from windvane.models.text.words import Flags, Indices, bounds_of, even_cuts, lengths_of
 
 MAX_TOKENS = 100
 """A text of up to this many tokens, such as a headline or a post, is read in one piece."""
+MAX_TARGETED_TOKENS = 250
+"""The same, toward its own `target`."""
 
 
 class Stretch(NamedTuple):
@@ -33,6 +35,11 @@ class Stretch(NamedTuple):
     """The place of each misspelt token, with the word that was meant."""
 
 
+def is_long(tokens: Indices, targeted: Flags | bool) -> Flags:
+    """Whether texts of so many tokens are read passage by passage."""
+    return tokens > np.where(targeted, MAX_TARGETED_TOKENS, MAX_TOKENS)
+
+
 def of_documents(batch: Batch, documents: Indices) -> Iterator[Stretch]:
     """Toward no topic: a short document whole, and a long one passage by passage."""
     for number in documents.tolist():
@@ -49,7 +56,7 @@ def toward_topics(batch: Batch, focus: Focus, readings: Indices) -> Iterator[Str
     A short text with a `target` is one stretch. Of a long one, only the passages that name the
     target are read, unless none does.
     """
-    every = batch.tokens_of(focus.sentences)
+    every, sizes = batch.tokens_of(focus.sentences), lengths_of(batch.token_bounds)
     passage_bounds = bounds_of(batch.lengths[focus.sentences])
     for reading in readings.tolist():
         bounds = passage_bounds[focus.bounds[reading] : focus.bounds[reading + 1] + 1]
@@ -57,14 +64,12 @@ def toward_topics(batch: Batch, focus: Focus, readings: Indices) -> Iterator[Str
         if not len(tokens):
             continue
         document = batch.document_of[batch.tokens.sentence_of[tokens[0]]]
-        long = bool(np.diff(batch.token_bounds[document : document + 2])[0] > MAX_TOKENS)
         subject, cuts = focus.subjects[reading], (bounds - bounds[0]).tolist()
-        if subject and long:
+        long = bool(is_long(sizes[document], bool(subject)))
+        if subject and sizes[document] > MAX_TOKENS:
             mentions = mentions | _surnames(batch, tokens, subject)
-        elif subject:
-            cuts = [0, len(tokens)]
         named = mentions.any()
-        for part in _parts(cuts):
+        for part in [slice(0, len(tokens))] if subject and not long else _parts(cuts):
             if not named or mentions[part].any():
                 unnamed = None if named else subject
                 yield Stretch(reading, part.start, tokens[part], long, mentions[part], unnamed)

@@ -23,7 +23,8 @@ def prepare_training(seed: int) -> None:
 def tensor(array: NDArray[Any]) -> Tensor:
     """On the device, in single precision."""
     single = array.astype(np.float32) if array.dtype == np.float64 else array
-    return torch.from_numpy(single).to(DEVICE, non_blocking=True)
+    values = torch.from_numpy(single)
+    return values.pin_memory().to(DEVICE, non_blocking=True) if ON_GPU else values
 
 
 def half_precision() -> torch.autocast:

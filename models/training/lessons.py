@@ -17,12 +17,18 @@ from windvane.models.text.fold import fold
 from windvane.models.text.tokens import owners, tokenise
 from windvane.models.text.vocabulary import Vocabulary
 from windvane.models.text.words import Floats, Indices
-from windvane.models.topics.matching import Matcher
+from windvane.models.topics.matching import Match, Matcher
+from windvane.models.topics.topic import ALL, Topic
 from windvane.models.training.corpora import Corpora
-from windvane.models.training.examples import Example, per_rating
+from windvane.models.training.examples import (
+    RATINGS,
+    Example,
+    per_rating,
+    polarity_chances,
+    rating_chances,
+)
 from windvane.models.training.patterns import Book, filled, pattern_examples, read_words
-
-SIGNS = {"negative": -1.0, "neutral": 0.0, "positive": 1.0, None: np.nan}
+from windvane.models.training.teaching.answers import Answered
 
 _DERIVED = 20_000
 _SHORT = {"en": 120, "zh": 30}
@@ -46,25 +52,33 @@ _REFUSALS = [
     "really can't",
     "won't",
 ]
-_DENIALS = ["far from", "far from", "nowhere near", "not exactly", "hardly", "never"]
+_DENIALS = ["far from", "nowhere near", "not exactly", "hardly", "never"]
 _SHORTFALLS = ["anything but", "less than", "a long way from", "supposed to be", "no longer"]
 
 
 class Lesson(NamedTuple):
-    """Labels have an entry for each reading, NaN where there is none."""
+    """Labels have an entry for each reading."""
 
     inputs: Inputs
-    stars: Floats
-    signs: Floats
+    ratings: Floats
+    """The chance of each, all 0 where there are none."""
+    polarities: Floats
+    """The same, of negative, neutral and positive."""
     scores: Floats
-    chances: Floats
-    """Of each polarity, by `models.training.teachers`; all 0 where there are none."""
+    """NaN where there is none."""
+
+    @property
+    def stars(self) -> Floats:
+        """NaN where there are none."""
+        return np.where(self.ratings.any(axis=1), self.ratings @ RATINGS, np.nan)
+
+    @property
+    def signs(self) -> Floats:
+        """NaN where there is none."""
+        return np.where(self.polarities.any(axis=1), self.polarities @ [-1, 0, 1], np.nan)
 
     def take(self, readings: Indices) -> "Lesson":
         return Lesson(self.inputs.take(readings), *(labels[readings] for labels in self[1:]))
-
-    def has_three_polarities(self) -> bool:
-        return {-1, 0, 1} <= set(self.signs)
 
     @staticmethod
     def joined(parts: Sequence["Lesson"]) -> "Lesson":
@@ -85,12 +99,23 @@ class LessonMaker:
 
     def lesson(self, examples: Sequence[Example], scores: Sequence[float] | None = None) -> Lesson:
         """The examples either all have a target, or none has."""
+        return self._lesson(
+            examples,
+            rating_chances(examples),
+            polarity_chances(examples),
+            np.array(scores or np.nan),
+        )
+
+    def taught(self, answered: Answered) -> Lesson:
+        chances = answered.ratings(), answered.polarities()
+        return self._lesson(answered.examples, *chances, np.array(np.nan))
+
+    def _lesson(
+        self, examples: Sequence[Example], ratings: Floats, polarities: Floats, scores: Floats
+    ) -> Lesson:
+        """Without the examples that hold no token."""
         lesson = Lesson(
-            self.inputs(examples),
-            np.array([example.stars or np.nan for example in examples]),
-            np.array([SIGNS[example.label] for example in examples]),
-            np.array(scores or [np.nan] * len(examples)),
-            np.zeros((len(examples), 3)),
+            self.inputs(examples), ratings, polarities, np.resize(scores, len(examples))
         )
         return lesson.take(np.flatnonzero(np.diff(lesson.inputs.bounds)))
 
@@ -104,7 +129,9 @@ class LessonMaker:
         inputs = document_inputs(batch, self._vocabulary)
         if examples[0].target is None:
             return inputs
-        matches = [(number, found[0]) for number, found in enumerate(Matcher([]).match(documents))]
+        unmatched = Match(Topic(ALL), [], [], True, ALL)  # no target may have that name
+        found = Matcher([]).match(documents)
+        matches = [(number, next(iter(each), unmatched)) for number, each in enumerate(found)]
         return topic_inputs(batch, inputs, focus_on(batch, matches, True), self._vocabulary)
 
     def derived(

@@ -3,25 +3,26 @@
 import numpy as np
 import torch
 from torch import Tensor
-from torch import from_numpy as tensor
 from torch.nn import functional
 
 from windvane.models.fast.inputs import FLAGS, Inputs
 from windvane.models.fast.verdict import MIN_WORD_SCORE, NEUTRAL_BAND
 from windvane.models.scoring.places import Place
 from windvane.models.text.words import Flags
+from windvane.models.training.device import tensor
+from windvane.models.training.examples import RATINGS
 from windvane.models.training.lessons import Lesson
 from windvane.models.training.torch_network import Reading, run_sums
 
 _SPARSITY = 0.015
-_COMMITTEE_WEIGHT = 2.0
+_POLARITY_WEIGHT = 1.5
 _POLAR_SLOPE, _MAX_LOG_SURENESS = 4.0, 1.2
 _NEUTRAL_FALL = 2.5
 """How fast neutral loses its odds as a sum leaves 0. Without it, a text that is plainly either
 praise or blame would be safest called neutral."""
 _USUAL_CLAUSES = 4
-_STAR_CUTS = (-3.0, -0.9, 0.9, 3.0)
-_STAR_POLARITIES = torch.tensor(
+_STAR_EDGES = np.array([-1e4, -3.0, -0.9, 0.9, 3.0, 1e4])
+_STAR_POLARITIES = np.array(
     [[1, 0, 0], [0.85, 0.1, 0.05], [0.3, 0.4, 0.3], [0.03, 0.07, 0.9], [0, 0, 1]]
 )
 
@@ -35,35 +36,33 @@ def loss_of(reading: Reading, lesson: Lesson, costs: Tensor, drop_weak_words: bo
         scores = scores - (scores * (scores.abs() < MIN_WORD_SCORE)).detach()
     totals = run_sums(scores, inputs.bounds)
     polarities = polarity_logits(reading, totals).log_softmax(1)
-    stars = reading.star_logits.softmax(1) @ torch.arange(1.0, 6.0)
+    stars = reading.star_logits.softmax(1) @ tensor(RATINGS).float()
 
-    labels = (lesson.stars, lesson.signs, lesson.scores)
-    rated, signed, scored = (tensor(~np.isnan(values)) for values in labels)
-    rating = tensor(np.nan_to_num(lesson.stars, nan=3)).float()
-    level = rating.round().long() - 1
+    rated, scored = lesson.ratings.any(axis=1), tensor(~np.isnan(lesson.scores))
+    signed, of_no_topic = lesson.polarities.any(axis=1), _of_no_topic(inputs)
+    ratings = tensor(lesson.ratings)
     of_stars = (
-        0.5 * functional.cross_entropy(reading.star_logits, level, reduction="none")
-        + 0.7 * (stars - rating) ** 2
-        + 0.3 * _ordinal(4 * totals / reading.clauses.sqrt(), _STAR_CUTS, level)
-        - 0.2 * (polarities * _STAR_POLARITIES[level]).sum(1)
+        0.5 * functional.cross_entropy(reading.star_logits, ratings, reduction="none")
+        + 0.7 * (stars - tensor(np.nan_to_num(lesson.stars))) ** 2
     )
-    sign = tensor(np.nan_to_num(lesson.signs)).long()
-    of_signs = 1.2 * functional.nll_loss(polarities, sign + 1, reduction="none") + 0.15 * (
-        stars - 3 - 1.5 * sign
-    ) ** 2 * tensor(_of_no_topic(inputs))
-    score = tensor(np.nan_to_num(lesson.scores)).float()
+    of_sums = 0.3 * (_ordinal(4 * totals / reading.clauses.sqrt()) * ratings).sum(1)
+    of_sums -= 0.2 * (polarities * tensor(lesson.ratings @ _STAR_POLARITIES)).sum(1)
+    of_signs = -_POLARITY_WEIGHT * (tensor(lesson.polarities) * polarities).sum(1)
+    nudge = 0.15 * (stars - 3 - 1.5 * tensor(np.nan_to_num(lesson.signs))) ** 2
+    of_signs += nudge * tensor(signed & ~rated & of_no_topic)
+    score = tensor(np.nan_to_num(lesson.scores))
     side = (score.sign() * (score.abs() > NEUTRAL_BAND)).long()
     of_scores = (
         2 * functional.smooth_l1_loss(totals, score, reduction="none", beta=0.3)
         + 0.5 * functional.nll_loss(polarities, side + 1, reduction="none")
-        + 0.1 * (stars - 3 - 1.4 * score) ** 2 * tensor(_of_no_topic(inputs))
+        + 0.1 * (stars - 3 - 1.4 * score) ** 2 * tensor(of_no_topic)
     )
-    of_committee = -_COMMITTEE_WEIGHT * (tensor(lesson.chances).float() * polarities).sum(1)
     # Toward a topic, or in a plain fact, words that only cancel each other would mislead a reader.
     cancelled = run_sums(reading.scores.abs(), inputs.bounds) - totals.abs()
-    guarded = tensor(~_of_no_topic(inputs)) | (scored & (score == 0))
+    guarded = tensor(~of_no_topic) | (scored & (score == 0))
     clutter = sparsity + guarded * (0.1 + 0.4 * scored) * cancelled / reading.clauses.sqrt()
-    return of_stars * rated + of_signs * signed + of_scores * scored + of_committee + clutter
+    of_ratings = of_stars * tensor(rated) + of_sums * tensor(~signed)
+    return of_ratings + of_signs + of_scores * scored + clutter
 
 
 def polarity_logits(reading: Reading, totals: Tensor) -> Tensor:
@@ -86,8 +85,7 @@ def _of_no_topic(inputs: Inputs) -> Flags:
     return np.asarray(inputs.styles[inputs.bounds[:-1]] >> FLAGS == Place.NO_TOPIC)
 
 
-def _ordinal(values: Tensor, cuts: tuple[float, ...], levels: Tensor) -> Tensor:
-    """The logistic loss of each value lying between the cuts on either side of its level."""
-    edges = torch.tensor([-1e4, *cuts, 1e4])
-    above, below = values - edges[levels], edges[levels + 1] - values
-    return -functional.logsigmoid(above) - functional.logsigmoid(below)
+def _ordinal(values: Tensor) -> Tensor:
+    """The logistic loss of each value lying between the edges of each rating."""
+    beyond = values[:, None] - tensor(_STAR_EDGES)
+    return -functional.logsigmoid(beyond[:, :-1]) - functional.logsigmoid(-beyond[:, 1:])

@@ -8,11 +8,13 @@ from windvane.models.training.torch_network import TorchNetwork
 _WEIGHT_DECAY = 0.05
 _MOMENTUM = 0.95
 _SMALLEST_MATRIX = 32
+_FIRST_SQUARE = 3e-8
+"""Of a word's gradient. It keeps a rare word from leaping at its first sight."""
 
 
 class Optimiser:
     """Muon (Jordan et al. 2024) for the matrices, and AdamW for the other layers. For the words,
-    Adagrad by row, which touches only a batch's words.
+    Adagrad by row.
 
     `torch.optim.Muon` works in bfloat16, which on most CPUs takes longer than the rest of a step.
     """
@@ -20,7 +22,7 @@ class Optimiser:
     def __init__(self, network: TorchNetwork, rate: float, word_rate: float) -> None:
         self._network, self._rate, self._word_rate = network, rate, word_rate
         self._words = network.learnt.weight
-        self._squares = torch.full((len(self._words),), 1e-6)
+        self._squares = torch.full_like(self._words[:, :1], _FIRST_SQUARE)
         self._layers = [value for value in network.parameters() if value is not self._words]
         self._momenta = {
             value: torch.zeros_like(value)
@@ -46,11 +48,9 @@ class Optimiser:
                 matrix.add_(direction, alpha=-0.2 * rate * max(matrix.shape) ** 0.5)
 
         assert self._words.grad is not None
-        gradient = self._words.grad.coalesce()
-        rows, slopes = gradient.indices()[0], gradient.values()
-        self._squares[rows] += slopes.square().mean(1)
-        rates = self._word_rate * share_of_rate / self._squares[rows].sqrt()
-        self._words.index_add_(0, rows, -slopes * rates[:, None])
+        self._squares += self._words.grad.square().mean(1, keepdim=True)
+        steps = self._words.grad * self._squares.rsqrt()
+        self._words.add_(steps, alpha=-self._word_rate * share_of_rate)
         self._network.zero_grad()
 
 

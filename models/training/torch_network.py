@@ -1,12 +1,10 @@
 """The trainable twin of `models.fast.network`, and its export to plain arrays."""
 
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch import from_numpy as tensor
 from torch.nn import functional
 
 from windvane.models.arrays import Arrays
@@ -23,6 +21,7 @@ from windvane.models.fast.network import (
 from windvane.models.scoring.places import PLACES
 from windvane.models.text.tokens import owners
 from windvane.models.text.words import Indices
+from windvane.models.training.device import DEVICE, tensor
 from windvane.models.training.word_table import WordTable
 
 VECTOR_WIDTH = 64
@@ -31,14 +30,10 @@ CLAUSE_WIDTH = 64
 GAIN_WIDTH = 32
 HIDDEN_WIDTH = 128
 
+_VECTOR_DROPOUT, _FEATURE_DROPOUT = 0.05, 0.02
 _READOUT_SCALE = 0.03
 _STYLE_SCALE = 5
 """A style is one row against five words, and must learn faster to be heard."""
-
-
-class Dropout(NamedTuple):
-    vectors: float
-    features: float
 
 
 class Reading(NamedTuple):
@@ -71,13 +66,10 @@ class Normalised(nn.Module):
 class TorchNetwork(nn.Module):
     def __init__(self, table: WordTable) -> None:
         super().__init__()
-        self.dropout = Dropout(0, 0)
         self._known = tensor(table.known)
         self._parts, self._shares = tensor(table.parts), tensor(table.shares)
-        noise = torch.rand(1 << 23)
-        self._mask = cache(lambda rate: (noise > rate) / (1 - rate))
 
-        self.learnt = nn.Embedding(int(table.parts.max()) + 1, VECTOR_WIDTH, sparse=True)
+        self.learnt = nn.Embedding(int(table.parts.max()) + 1, VECTOR_WIDTH)
         self.projection = nn.Linear(table.known.shape[1], VECTOR_WIDTH)
         self.hidden = nn.Sequential(
             nn.Linear(table.known.shape[1], HIDDEN_WIDTH),
@@ -101,21 +93,22 @@ class TorchNetwork(nn.Module):
         self.learnt.weight.data.zero_()
         for layer in (self.subject, self.attention, self.gain):
             layer.weight.data *= 0.2
+        self.to(DEVICE)
 
     def forward(self, inputs: Inputs) -> Reading:
         tokens = self._token_features(inputs)
         clause_bounds = inputs.unit_bounds(Level.CLAUSE)
         clause_of = tensor(owners(clause_bounds))
-        clauses = self._dropout(_pooled(tokens, clause_bounds, "max"), self.dropout.features)
+        clauses = self._dropout(_maxima(tokens, clause_bounds), _FEATURE_DROPOUT)
         readouts = self.readout(clauses - 1) * _READOUT_SCALE + self.readout_bias
 
         bounds = np.searchsorted(clause_bounds, inputs.bounds)
         clauses = _activate(self.clause(_windows(clauses, bounds, CLAUSE_OFFSETS)))
         attention = self.attention(clauses).clamp(-MAX_LOG_ATTENTION, MAX_LOG_ATTENTION).exp()
         means = run_sums(attention * clauses, bounds) / run_sums(attention, bounds)
-        bags = _pooled(tokens, inputs.bounds, "mean")
-        pooled = torch.cat([means, _pooled(clauses, bounds, "max"), bags], 1)
-        documents = _activate(self.document(self._dropout(pooled, self.dropout.features)))
+        bags = run_sums(tokens, inputs.bounds) / tensor(np.diff(inputs.bounds))[:, None]
+        pooled = torch.cat([means, _maxima(clauses, bounds), bags], 1)
+        documents = _activate(self.document(self._dropout(pooled, _FEATURE_DROPOUT)))
 
         in_context = torch.cat([clauses, documents.index_select(0, tensor(owners(bounds)))], 1)
         gains = (MAX_LOG_GAIN * self.gain(_activate(self.gain_features(in_context))).tanh()).exp()
@@ -129,8 +122,8 @@ class TorchNetwork(nn.Module):
         every = np.concatenate([[BLANK], inputs.rows, inputs.subjects.ravel()])
         words, numbers = np.unique(every, return_inverse=True)
         rows, subjects = np.split(numbers[1:], [len(inputs.rows)])
-        vectors = self._dropout(self._vectors(tensor(words)), self.dropout.vectors)
-        subject_vectors = vectors[tensor(subjects.reshape(inputs.subjects.shape))].sum(1)
+        vectors = self._dropout(self._vectors(tensor(words)), _VECTOR_DROPOUT)
+        subject_vectors = _sums(vectors, subjects.reshape(inputs.subjects.shape))
         tables = [self.words(vectors).view(-1, TOKEN_WIDTH), self._styles()]
         tables.append(self.subject(subject_vectors))
 
@@ -139,8 +132,7 @@ class TorchNetwork(nn.Module):
         terms = [row * taps + tap for tap, row in enumerate(around)]
         terms.append(len(tables[0]) + inputs.styles)
         terms.append(len(tables[0]) + len(tables[1]) + owners(inputs.bounds))
-        sums = functional.embedding_bag(tensor(np.stack(terms, 1)), torch.cat(tables), mode="sum")
-        features = _activate(self.token_norm(sums))
+        features = _activate(self.token_norm(_sums(torch.cat(tables), np.stack(terms, 1))))
 
         aimed, sentences = inputs.aimed()
         if len(aimed) < 2:
@@ -150,30 +142,28 @@ class TorchNetwork(nn.Module):
         return features.index_copy(0, tensor(aimed), chosen)
 
     def _vectors(self, rows: Tensor) -> Tensor:
-        known = self._dropout(self._known.index_select(0, rows), self.dropout.vectors)
-        learnt = (self.learnt(self._parts[rows]) * self._shares[rows, :, None]).sum(1)
+        known = self._dropout(self._known.index_select(0, rows), _VECTOR_DROPOUT)
+        parts = self.learnt.weight.index_select(0, self._parts[rows].ravel())
+        learnt = (parts.unflatten(0, (len(rows), -1)) * self._shares[rows, :, None]).sum(1)
         vectors: Tensor = self.projection(known) + self.hidden(known) + learnt
         return vectors * (rows != BLANK)[:, None]
 
     def _styles(self) -> Tensor:
-        styles = torch.arange(PLACES << FLAGS)
-        bits = (styles[:, None] >> torch.arange(FLAGS)) & 1
-        return _STYLE_SCALE * (self.places[styles >> FLAGS] + bits.float() @ self.flags)
+        styles = torch.arange(PLACES << FLAGS, device=DEVICE)
+        bits = (styles[:, None] >> torch.arange(FLAGS, device=DEVICE)) & 1
+        return _STYLE_SCALE * (
+            self.places.index_select(0, styles >> FLAGS) + bits.float() @ self.flags
+        )
 
     def _dropout(self, values: Tensor, rate: float) -> Tensor:
-        """A random stretch of one long mask: drawing a new one would be a fifth of the work."""
-        if not self.training:
-            return values
-        mask: Tensor = self._mask(rate)
-        start = int(torch.randint(len(mask) - values.numel(), ()))
-        return values * mask[start : start + values.numel()].view(values.shape)
+        return functional.dropout(values, rate, self.training)
 
     @torch.no_grad()
     def arrays(self) -> Arrays:
         """What `Network` reads."""
         self.eval()
-        vectors = self._vectors(torch.arange(len(self._known)))
-        step = torch.tensor(np.quantile(vectors.abs(), 0.9999) / 127, dtype=torch.float32)
+        vectors = self._vectors(torch.arange(len(self._known), device=DEVICE))
+        step = torch.tensor(np.quantile(vectors.abs().cpu(), 0.9999) / 127, dtype=torch.float32)
         scale, shift = _affine(self.token_norm)
         tensors = {
             "vectors": (vectors / step).round().clamp(-127, 127).to(torch.int8),
@@ -185,7 +175,7 @@ class TorchNetwork(nn.Module):
         readout = self.readout.weight.T * _READOUT_SCALE
         context, context_bias = self.context.folded()
         centre = TOKEN_OFFSETS.index(0) * TOKEN_WIDTH
-        context[centre : centre + TOKEN_WIDTH] += torch.eye(TOKEN_WIDTH)  # the skip connection
+        context[centre : centre + TOKEN_WIDTH] += torch.eye(TOKEN_WIDTH, device=DEVICE)  # the skip
         layers = {
             "context": (context, context_bias),
             "readout": (readout, self.readout_bias - readout.sum(0)),
@@ -198,7 +188,10 @@ class TorchNetwork(nn.Module):
         }
         for name, (weight, bias) in layers.items():
             tensors |= {f"{name}.weight": weight, f"{name}.bias": bias}
-        return {name: value.detach().contiguous().numpy().copy() for name, value in tensors.items()}
+        return {
+            name: value.detach().cpu().contiguous().numpy().copy()
+            for name, value in tensors.items()
+        }
 
 
 def run_sums(rows: Tensor, bounds: Indices) -> Tensor:
@@ -206,8 +199,14 @@ def run_sums(rows: Tensor, bounds: Indices) -> Tensor:
     return sums.index_add(0, tensor(owners(bounds)), rows)
 
 
-def _pooled(rows: Tensor, bounds: Indices, mode: str) -> Tensor:
-    return functional.embedding_bag(torch.arange(len(rows)), rows, tensor(bounds[:-1]), mode=mode)
+def _sums(table: Tensor, rows: Indices) -> Tensor:
+    """Of the table's rows, for each row of their numbers."""
+    return table.index_select(0, tensor(rows.ravel())).unflatten(0, rows.shape).sum(1)
+
+
+def _maxima(rows: Tensor, bounds: Indices) -> Tensor:
+    every = torch.arange(len(rows), device=DEVICE)
+    return functional.embedding_bag(every, rows, tensor(bounds[:-1]), mode="max")
 
 
 def _windows(rows: Tensor, bounds: Indices, offsets: tuple[int, ...]) -> Tensor:

@@ -81,7 +81,9 @@ def with_star_statistics(table: WordTable, lessons: Iterable[Lesson]) -> WordTab
         if np.isnan(lesson.stars).any():
             continue
         readings, rows = owners(lesson.inputs.bounds), lesson.inputs.rows
-        weights = balancing_weights(lesson.stars) / np.sqrt(np.diff(lesson.inputs.bounds) / 40 + 1)
+        weights = balancing_weights(lesson.stars.round()) / np.sqrt(
+            np.diff(lesson.inputs.bounds) / 40 + 1
+        )
         weights = weights[readings] * (lesson.inputs.negated() == 0)
         height = lesson.stars[readings] - 3
         for total, values in zip(sums, (1, height, np.abs(height) - 1.2), strict=True):

@@ -1,54 +1,54 @@
 """Builds the careful reader of one language from a data folder."""
 
 import zlib
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-import torch
-from transformers import AutoTokenizer
+from msgspec.structs import replace
 
+from windvane.models.analyser import Analyser
 from windvane.models.careful.pieces import Splitter
 from windvane.models.careful.reader import careful_folder
-from windvane.models.training.careful.course import RowMaker, read_course, rounds
+from windvane.models.text.words import Indices
+from windvane.models.training.careful.course import course
 from windvane.models.training.careful.export import export
+from windvane.models.training.careful.fitting import fit
 from windvane.models.training.careful.network import Network
-from windvane.models.training.careful.tuning import fine_tune, macro_f1
+from windvane.models.training.careful.rows import RowMaker, Rows
+from windvane.models.training.careful.vocabulary import kept_pieces
+from windvane.models.training.corpora import is_news
+from windvane.models.training.device import DEVICE, prepare_training
+from windvane.models.training.measures import measure
+from windvane.models.training.recipe import Recipe
+from windvane.models.training.sequences import sights
+from windvane.models.training.teaching.asking import SMALL, answered
+from windvane.models.training.teaching.material import Material, read_material
 
-ENCODERS = {
-    "en": "intfloat/e5-small-v2",
-    "zh": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
-}
-_SLOWING = 0.75
-"""Of the learning rates, from one round to the next."""
+_LAYERS = {"en": 12, "zh": 12}
 
 
-def build_careful(
-    data: Path,
-    out: Path,
-    language: str,
-    *,
-    seed: int = 0,
-    effort: float = 1,
-    cache: Path | None = None,
-    progress: Callable[[str], None],
-) -> None:
-    """With a `cache`, a run that was stopped goes on, if it would see the same rows."""
-    torch.set_num_threads(1)  # so that the result does not depend on the number of cores
-    torch.manual_seed(seed)
-    tokeniser = AutoTokenizer.from_pretrained(ENCODERS[language])
-    maker = RowMaker(data, language, Splitter(tokeniser.backend_tokenizer))
-    train, held_out = (
-        {name: maker.rows(examples) for name, examples in corpora.items() if examples}
-        for corpora in read_course(data, language, seed)
-    )
-    network, seen = Network(ENCODERS[language]), 0
-    for number, rows in enumerate(rounds(train, language, effort, np.random.default_rng(seed))):
-        pieces = np.concatenate([row.pieces.ids for row in rows])
-        seen = zlib.crc32(pieces.tobytes(), seen)
-        progress(f"careful reader: round {number + 1}, {len(rows):,} rows, {len(pieces):,} pieces")
-        checkpoint = cache and cache / f"careful-{language}-{seen:08x}.pt"
-        fine_tune(network, rows, _SLOWING**number, tokeniser.mask_token_id, checkpoint, progress)
-    export(network, tokeniser.backend_tokenizer, careful_folder(out, language))
-    for name, figure in macro_f1(network, held_out):
-        progress(f"{name}: macro-F1 {figure:.3f} on {len(held_out[name]):,} held-out rows")
+def build_careful(recipe: Recipe, language: str, out: Path) -> None:
+    prepare_training(recipe.seed)
+    material, kept = read_material(recipe, language), kept_pieces(SMALL[language])
+    rows, order = _rows(material, language, Splitter(kept.tokeniser), recipe)
+    checksum = zlib.crc32(rows.sequences.columns.tobytes() + rows.chances[order].tobytes())
+    network = Network(SMALL[language], kept.ids, _LAYERS[language]).to(DEVICE)
+    fit(network, rows, order, kept.unknown, recipe.cache / f"careful-{checksum:08x}.pt", recipe)
+    export(network.cpu(), kept.tokeniser, careful_folder(out, language))
+
+    analyser = Analyser.load(out)
+    for name in filter(is_news, material.held_out):
+        examples = [replace(example, kind="news") for example in material.held_out[name]]
+        recipe.progress(f"{name}: {measure(analyser, examples)[0]}")
+
+
+def _rows(
+    material: Material, language: str, splitter: Splitter, recipe: Recipe
+) -> tuple[Rows, Indices]:
+    """And the order in which they are seen."""
+    maker, parts, passes = RowMaker(recipe.data, language, splitter), [], []
+    sets = answered(material, language, recipe)
+    for unit in course(sets, material.train, language, recipe.seed):
+        parts.append(maker.rows(unit.examples, unit.chances, unit.excerpts))
+        passes.append(np.full(len(parts[-1].chances), unit.passes * recipe.effort**0.5))
+    return Rows.joined(parts), sights(np.concatenate(passes), np.random.default_rng(recipe.seed))

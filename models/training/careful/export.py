@@ -1,7 +1,5 @@
 """Writes a network as an ONNX graph with 8-bit weights, for one stretch at a time."""
 
-import json
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,48 +14,22 @@ from windvane.models.arrays import fingerprint
 from windvane.models.careful.pieces import MAX_PIECES
 from windvane.models.careful.reader import CHECKSUM, MODEL, TOKENISER
 from windvane.models.scoring.places import Place
-from windvane.models.text.fold import fold
-from windvane.models.training.careful.network import FROZEN_LAYERS, Network
+from windvane.models.training.careful.network import Network
 
 _FUSED = "com.microsoft"
 """ONNX Runtime's own operators, each of which does the work of several standard ones."""
 _MAX_WEIGHT = 63
 """With more, sums of 8-bit products can overflow on a processor that lacks VNNI."""
-_LATIN_PIECES = 12_000
 _MARGIN = 32
 """Positions for the topic's name, and for the pieces that open and close a stretch."""
 
 
 def export(network: Network, tokeniser: Tokenizer, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    settings, kept = _pruned(json.loads(tokeniser.to_str()))
-    compact = json.dumps(settings, ensure_ascii=False, separators=(",", ":"))
-    (folder / TOKENISER).write_text(compact, encoding="utf-8")
+    tokeniser.save(str(folder / TOKENISER), pretty=False)
     with torch.no_grad():
-        onnx.save(_model(network, kept), folder / MODEL)
+        onnx.save(_model(network), folder / MODEL)
     (folder / CHECKSUM).write_text(fingerprint([folder / MODEL, folder / TOKENISER]) + "\n")
-
-
-def _pruned(settings: dict[str, Any]) -> tuple[dict[str, Any], list[int]]:
-    """A multilingual tokeniser keeps its Chinese pieces and its commonest Latin ones."""
-    pieces = settings["model"]["vocab"]
-    if settings["model"]["type"] != "Unigram":
-        return settings, list(range(len(pieces)))
-    opening = [token for token in settings["added_tokens"] if token["id"] < 4]
-    kept, latin = list(range(len(opening))), []
-    for number, (piece, _) in list(enumerate(pieces))[len(opening) :]:
-        letters = piece.lstrip("▁")
-        if fold(letters) != letters:
-            continue
-        if letters.isascii() and len(letters) > 2:
-            latin.append(number)
-        elif all(
-            c.isascii() or "\u2000" <= c < "\u3040" or "\u3400" <= c < "\ua000" for c in piece
-        ):
-            kept.append(number)
-    kept = sorted(kept + sorted(latin, key=lambda number: -pieces[number][1])[:_LATIN_PIECES])
-    model = settings["model"] | {"vocab": [pieces[number] for number in kept]}
-    return settings | {"model": model, "added_tokens": opening}, kept
 
 
 class _Graph:
@@ -99,13 +71,12 @@ def _in_bytes(matrix: Tensor, largest: int = 127) -> tuple[Tensor, Tensor]:
     return (matrix / scales[:, None]).round().to(torch.int8), scales
 
 
-def _model(network: Network, pieces: Sequence[int]) -> onnx.ModelProto:
+def _model(network: Network) -> onnx.ModelProto:
     """`Network.forward`, step for step."""
     graph = _Graph()
-    hidden = _embedded(graph, network.embeddings, pieces)
-    for number, layer in enumerate(network.layers):
-        if number == FROZEN_LAYERS:
-            hidden = graph.add("Add", hidden, graph.add("Gather", network.places, "places"))
+    hidden = _embedded(graph, network.embeddings)
+    hidden = graph.add("Add", hidden, graph.add("Gather", network.places, "places"))
+    for layer in network.layers:
         hidden = _layer(graph, hidden, layer, network.heads)
 
     mentions = graph.add("Equal", "places", np.array(Place.MENTION.value))
@@ -116,12 +87,12 @@ def _model(network: Network, pieces: Sequence[int]) -> onnx.ModelProto:
         "Add", graph.exact(hidden, network.piece), graph.exact(topic, network.topic)
     )
     read = graph.exact(graph.add("Gelu", features, domain=_FUSED), network.readout)
-    graph.add("Split", read, axis=-1, outputs=["shares", "raw"])
+    graph.add("Split", read, axis=-1, outputs=["logits", "raw"])
     graph.add("Softplus", "raw", outputs=["strengths"])
 
     value = helper.make_tensor_value_info
     inputs = [value(name, TensorProto.INT64, [1, "pieces"]) for name in ("ids", "places")]
-    outputs = [value(name, TensorProto.FLOAT, [1, "pieces", 2]) for name in ("shares", "strengths")]
+    outputs = [value(name, TensorProto.FLOAT, [1, "pieces", 2]) for name in ("logits", "strengths")]
     return helper.make_model(
         helper.make_graph(graph.nodes, "careful", inputs, outputs, graph.constants),
         opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(_FUSED, 1)],
@@ -129,8 +100,8 @@ def _model(network: Network, pieces: Sequence[int]) -> onnx.ModelProto:
     )
 
 
-def _embedded(graph: _Graph, embeddings: nn.Module, pieces: Sequence[int]) -> str:
-    table, scales = _in_bytes(embeddings.word_embeddings.weight[list(pieces)])
+def _embedded(graph: _Graph, embeddings: nn.Module) -> str:
+    table, scales = _in_bytes(embeddings.word_embeddings.weight)
     words = graph.add("Cast", graph.add("Gather", table, "ids"), to=TensorProto.FLOAT)
     words = graph.add("Mul", words, graph.add("Gather", scales[:, None], "ids"))
     count = graph.add("Gather", graph.add("Shape", "ids"), np.array(1))
