@@ -163,7 +163,7 @@ class Analyser:
 
         A short text is judged in one piece, so its score does not grow with its sentences.
         """
-        long = is_long(lengths_of(batch.token_bounds)[documents], targeted)
+        long = is_long(batch, documents, targeted)
         widened = np.outer(
             (batch.is_news[documents] & long) * passages, self._method.bands_a_passage
         )

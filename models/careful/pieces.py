@@ -57,7 +57,7 @@ class Splitter:
             places = places_of(stretch.mentions, sentences, np.array([0, len(words)]))
             edge = Place.OTHER_SENTENCE
 
-        lead, lead_places = [self._opening], [EXCERPT if stretch.excerpt and edge else edge]
+        lead, lead_places = [self._opening], [EXCERPT if stretch.opinion_only else edge]
         if stretch.subject:
             name = self._tokeniser.encode(fold(stretch.subject[:100]), add_special_tokens=False)
             lead += [*name.ids[:_MAX_SUBJECT_PIECES], self._closing]

@@ -15,11 +15,8 @@ from windvane.models.text.words import Floats, Kind
 
 MODEL, TOKENISER, CHECKSUM = "model.onnx", "tokenizer.json", "checksum.txt"
 
-_EXCERPT_MARGINS = {"en": (1.1, 0.0), "zh": (0.0, 0.7)}
-"""Raise the bars, against and for, in a longer text: most running news holds no opinion.
-
-They were set on held-out and model-labelled sentences, and on articles that training never reads.
-"""
+_EXCERPT_BARS = {"en": [3.8, 3.5], "zh": [3.6, 4.0]}
+"""Against and for, in a passage of a longer text. They were set on held-out running news."""
 _CHINESE_SHARE = 0.15
 
 
@@ -47,7 +44,7 @@ class CarefulReader:
         with self._lock:
             if language not in self._loaded:
                 self._loaded[language] = Transformer(self._folders[language])
-        bars = [NEUTRAL_LOGIT + stretch.excerpt * margin for margin in _EXCERPT_MARGINS[language]]
+        bars = _EXCERPT_BARS[language] if stretch.excerpt else [NEUTRAL_LOGIT] * 2
         transformer = self._loaded[language]
         cases = transformer.cases(transformer.splitter.split(batch, stretch))
         return word_scores(cases, len(stretch.tokens), bars)

@@ -9,12 +9,12 @@ from windvane.models.scoring.batch import Batch
 from windvane.models.scoring.focus import Focus
 from windvane.models.text.grammar import Role
 from windvane.models.text.tokens import tokenise
-from windvane.models.text.words import Flags, Indices, bounds_of, even_cuts, lengths_of
+from windvane.models.text.words import Flags, Indices, bounds_of, even_cuts
 
 MAX_TOKENS = 100
 """A text of up to this many tokens, such as a headline or a post, is read in one piece."""
-MAX_TARGETED_TOKENS = 250
-"""The same, toward its own `target`."""
+MAX_TARGETED_TOKENS = {"en": MAX_TOKENS, "zh": 250}
+"""The same, toward its own `target`. Chinese often goes on about a subject without naming it."""
 
 
 class Stretch(NamedTuple):
@@ -31,13 +31,16 @@ class Stretch(NamedTuple):
     """`None` in a reading toward no topic."""
     subject: str | None = None
     """The topic, where the stretch is known to be about it and does not name it."""
+    opinion_only: bool = False
+    """Good or bad news does not count: it is a passage of an article that mentions a topic."""
     typos: tuple[tuple[int, str], ...] = ()
     """The place of each misspelt token, with the word that was meant."""
 
 
-def is_long(tokens: Indices, targeted: Flags | bool) -> Flags:
-    """Whether texts of so many tokens are read passage by passage."""
-    return tokens > np.where(targeted, MAX_TARGETED_TOKENS, MAX_TOKENS)
+def is_long(batch: Batch, documents: Indices, targeted: Flags | bool) -> Flags:
+    """Whether each of these documents is read passage by passage."""
+    limits = np.where(targeted, MAX_TARGETED_TOKENS[batch.language], MAX_TOKENS)
+    return batch.token_bounds[documents + 1] - batch.token_bounds[documents] > limits
 
 
 def of_documents(batch: Batch, documents: Indices) -> Iterator[Stretch]:
@@ -56,7 +59,7 @@ def toward_topics(batch: Batch, focus: Focus, readings: Indices) -> Iterator[Str
     A short text with a `target` is one stretch. Of a long one, only the passages that name the
     target are read, unless none does.
     """
-    every, sizes = batch.tokens_of(focus.sentences), lengths_of(batch.token_bounds)
+    every = batch.tokens_of(focus.sentences)
     passage_bounds = bounds_of(batch.lengths[focus.sentences])
     for reading in readings.tolist():
         bounds = passage_bounds[focus.bounds[reading] : focus.bounds[reading + 1] + 1]
@@ -65,14 +68,14 @@ def toward_topics(batch: Batch, focus: Focus, readings: Indices) -> Iterator[Str
             continue
         document = batch.document_of[batch.tokens.sentence_of[tokens[0]]]
         subject, cuts = focus.subjects[reading], (bounds - bounds[0]).tolist()
-        long = bool(is_long(sizes[document], bool(subject)))
-        if subject and sizes[document] > MAX_TOKENS:
+        long = bool(is_long(batch, document, bool(subject)))
+        if subject and is_long(batch, document, False):
             mentions = mentions | _surnames(batch, tokens, subject)
         named = mentions.any()
         for part in [slice(0, len(tokens))] if subject and not long else _parts(cuts):
             if not named or mentions[part].any():
-                unnamed = None if named else subject
-                yield Stretch(reading, part.start, tokens[part], long, mentions[part], unnamed)
+                aim = mentions[part], None if named else subject, long and not subject
+                yield Stretch(reading, part.start, tokens[part], long, *aim)
 
 
 def _parts(cuts: list[int]) -> Iterator[slice]:

@@ -8,7 +8,7 @@ from windvane.models.training.torch_network import TorchNetwork
 _WEIGHT_DECAY = 0.05
 _MOMENTUM = 0.95
 _SMALLEST_MATRIX = 32
-_FIRST_SQUARE = 3e-8
+_FIRST_SQUARE = 3e-9
 """Of a word's gradient. It keeps a rare word from leaping at its first sight."""
 
 

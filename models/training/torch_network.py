@@ -24,7 +24,7 @@ from windvane.models.text.words import Indices
 from windvane.models.training.device import DEVICE, tensor
 from windvane.models.training.word_table import WordTable
 
-VECTOR_WIDTH = 64
+VECTOR_WIDTH = 128
 TOKEN_WIDTH = 64
 CLAUSE_WIDTH = 64
 GAIN_WIDTH = 32

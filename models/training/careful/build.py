@@ -24,7 +24,8 @@ from windvane.models.training.sequences import sights
 from windvane.models.training.teaching.asking import SMALL, answered
 from windvane.models.training.teaching.material import Material, read_material
 
-_LAYERS = {"en": 12, "zh": 12}
+_LAYERS = {"en": 8, "zh": 12}
+"""English reads as well with 8 of its encoder's 12, and half as fast again."""
 
 
 def build_careful(recipe: Recipe, language: str, out: Path) -> None:
