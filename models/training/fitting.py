@@ -89,7 +89,7 @@ def _dose(name: str, lesson: Lesson) -> tuple[Floats, Floats]:
         axis=1
     )
     rarity = np.sqrt(balancing_weights(classes).clip(max=9))
-    passes = _PASSES.get(name.partition("/")[0], _OTHER_PASSES)
+    passes = next((n for start, n in _PASSES.items() if name.startswith(start)), _OTHER_PASSES)
     passes *= min(1, _LARGE_TOKENS / len(lesson.inputs.rows)) ** 0.35
     passes *= _NEWS_SHARE if is_news(name) or name.endswith(_OF_NEWS) else 1
     sizes = (np.diff(lesson.inputs.bounds) / _USUAL_TOKENS).clip(1) ** _LENGTH_POWER
