@@ -3,7 +3,7 @@
 import gzip
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +31,10 @@ _FILM_NAMES = re.compile(  # in two_films, the cast gives the rating away
 def is_news(name: str) -> bool:
     """Whether a set, by its name, is of news or of stance on people and causes."""
     return any(word in name for word in _NEWS)
+
+
+def has_neutral(corpus: Sequence[Example]) -> bool:
+    return any(example.label == "neutral" for example in corpus)
 
 
 def read_rows(path: Path) -> Iterator[dict[str, Any]]:

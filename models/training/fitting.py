@@ -20,15 +20,24 @@ from windvane.models.training.torch_network import TorchNetwork
 from windvane.models.training.word_table import WordTable
 
 _RATE = 3.5e-3
-_STEP_TOKENS = 50_000 if ON_GPU else 12_000
+_STEP_TOKENS = 64_000 if ON_GPU else 12_000
 _WARM_UP_STEPS = 60
 _REPORTS = 10
-_WORD_DROPOUT = 0.03
+_WORD_DROPOUT = 0.02
 _LISTED_WORD_COST = 0.3
 _UNKNOWN = {"en": Kind.LETTER, "zh": Kind.HAN}
 _WORD_RATES = {"en": 0.3, "zh": 0.8}
 """How fast words leave their pretrained vectors. Too fast, and small corpora are memorised."""
-_PASSES = {"stars": 8, "polarity": 12, "targets": 12, "derived": 9, "aspects": 2.5}
+_PASSES = {
+    "stars": 8,
+    "polarity": 16,
+    "targets": 10,
+    "derived": 9,
+    "aspects": 2.5,
+    "spliced/polarity": 6,
+    "posts": 6,
+    "paragraphs": 1.5,
+}
 _OTHER_PASSES = 4
 _LARGE_TOKENS = 2_000_000
 """A larger set is passed over less often."""

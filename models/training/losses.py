@@ -14,8 +14,8 @@ from windvane.models.training.examples import RATINGS
 from windvane.models.training.lessons import Lesson
 from windvane.models.training.torch_network import Reading, run_sums
 
-_SPARSITY = 0.015
-_POLARITY_WEIGHT = 1.5
+_SPARSITY = 0.012
+_POLARITY_WEIGHT = 1.9
 _POLAR_SLOPE, _MAX_LOG_SURENESS = 4.0, 1.2
 _NEUTRAL_FALL = 2.5
 """How fast neutral loses its odds as a sum leaves 0. Without it, a text that is plainly either

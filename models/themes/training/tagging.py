@@ -1,7 +1,8 @@
-"""Fits the tags on labelled reviews where there are any, and on reviews labelled by their cues."""
+"""Fits the tags on labelled reviews and a teacher's answers, and on reviews labelled by cues."""
 
 import random
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ from windvane.models.themes.tags import FEATURE_BITS, TAGS, columns, overall, sc
 from windvane.models.themes.training.cues import CUES
 from windvane.models.topics.matching import Matcher
 from windvane.models.training.corpora import read_rows
+from windvane.models.training.teaching.answers import Answered
 
 _LONGEST = {"en": 400, "zh": 120}
 _CUED_A_FILE = {"en": 1000, "zh": 15_000}
@@ -30,9 +32,16 @@ _UNCUED_SENTENCES = 0.05
 _SENTENCE_WEIGHT = 0.4
 _LOOSE_SETS = {"maalej": 0.25}
 """The weights of sets whose labels often disagree with their texts."""
+_TAUGHT_WEIGHTS = {
+    "spliced/intents/clap": 0.3,
+    "spliced/stars/apps": 0.1,
+    "sentences/stars/apps": 0.1,
+}
+"""The teacher learnt from reviews of apps, and is trusted only on those."""
+_TAUGHT_CHANCE = 0.6
 _VECTOR_WEIGHT = 0.8
 _STRENGTH = 1.5
-_LEAST_CHANCE = {"en": (0.4, 0.17), "zh": (0.04, 0.035)}
+_LEAST_CHANCE = {"en": (0.45, 0.22), "zh": (0.04, 0.035)}
 """For each tag. Cues are right but miss much, so a model that had only cues is too shy."""
 _LEVELS = 1000
 
@@ -45,11 +54,15 @@ class Lessons(NamedTuple):
     weights: Floats
 
 
-def read_lessons(data: Path, language: str, seed: int) -> Lessons:
+def read_lessons(data: Path, language: str, taught: Mapping[str, Answered], seed: int) -> Lessons:
     rows: list[tuple[str, list[bool], float]] = []
     for path in sorted((data / "intents" / language).glob("*.train.*")):
         weight = _LOOSE_SETS.get(path.name.partition(".")[0], 1)
         rows += [(r["text"], [r["intent"] == tag for tag in TAGS], weight) for r in read_rows(path)]
+    for name in sorted(taught.keys() & _TAUGHT_WEIGHTS):
+        holds = (taught[name].intents()[:, 1:] > _TAUGHT_CHANCE).tolist()
+        pairs = zip(taught[name].examples, holds, strict=True)
+        rows += [(example.text, tags, _TAUGHT_WEIGHTS[name]) for example, tags in pairs]
     chance = random.Random(seed)
     reviews = [*(data / "stars" / language).glob("*.train.*")]
     for path in sorted([*reviews, *(data / "polarity" / language).glob("shopping.train.*")]):

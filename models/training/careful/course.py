@@ -9,7 +9,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from windvane.models.text.words import Floats
-from windvane.models.training.corpora import Corpora, is_news
+from windvane.models.training.corpora import Corpora, has_neutral, is_news
 from windvane.models.training.examples import Example, polarity_chances
 from windvane.models.training.patterns import filled, pattern_examples, read_words
 from windvane.models.training.teaching.answers import Answered
@@ -28,7 +28,6 @@ _PASSES = {
     "targets/news_directed": 1.5,
     "targets/finance_negative": 0,
     "polarity/shopping": 0.1,
-    "spliced/polarity/shopping": 0,
 }
 _OTHER_PASSES = {
     "targets": (1, 5),
@@ -41,7 +40,10 @@ _OTHER_PASSES = {
 _EXCERPT_PASSES = {RUNNING: 7, "news": 2.2, "spliced/running": 1}
 _OF_REVIEWS = ("aspects", "phone_posts")
 """These are shown as passages too, since `--reader careful` reads long reviews so."""
-_PATTERNS, _SPEAKERS = 9000, 5000
+_PATTERNS = {"en": 9000, "zh": 40_000}
+_SPEAKERS, _HEADLINES = 5000, 12_000
+_SURE = 0.9
+_CLAUSE = re.compile(r"[^，。；！？：,;!?:]{5,24}(?=[，。；]|$)")
 _FRAMES = {
     "en": ["{x} said that {text}", '"{text}" {x} said.', "{x} {told} {text}"],
     "zh": ["{x}{said}，{text}", "{x}{said}：“{text}”", "{x}{firm}{day}{said}，{text}"],
@@ -75,10 +77,31 @@ def course(
 
     named = [*corpora.get(RUNNING, []), *corpora.get("targets/finance_headlines", [])]
     names = sorted({str(example.target) for example in named} | {*read_words(language)["name"]})
-    made, scores = zip(*pattern_examples(language, names, _PATTERNS, chance), strict=True)
+    made, scores = zip(*pattern_examples(language, names, _PATTERNS[language], chance), strict=True)
     yield Unit(made, np.eye(3)[np.sign(scores).astype(int) + 1], 1, 0.5)
     if spoken := list(_speakers(corpora, names, language, chance)):
         yield Unit(spoken, polarity_chances(spoken), 1, 0.5)
+    headlines = corpora.get("targets/finance_headlines", [])
+    if headlines and not has_neutral(headlines):
+        plain = list(_plain_headlines(sets["news"], headlines, chance))
+        yield Unit(plain, polarity_chances(plain), 2, 0)
+
+
+def _plain_headlines(
+    news: Answered, headlines: Sequence[Example], chance: random.Random
+) -> Iterator[Example]:
+    """What someone does in a neutral sentence, as a firm's headline. Without these, a corpus of
+    good and bad headlines would teach that every headline is one or the other."""
+    own = {example.text for example in headlines}
+    deeds = [
+        clause[0]
+        for example, neutral in zip(news.examples, news.polarities()[:, 1], strict=True)
+        if neutral > _SURE and example.text not in own
+        if (clause := _CLAUSE.match(example.text.partition(str(example.target))[2]))
+    ]
+    for deed in chance.sample(deeds, min(len(deeds), _HEADLINES)):
+        firm = str(chance.choice(headlines).target)
+        yield Example(firm + chance.choice(["", "："]) + deed, target=firm, label="neutral")
 
 
 def _speakers(
