@@ -18,14 +18,14 @@ from msgspec.structs import replace
 
 from windvane.models.analyser import Analyser
 from windvane.models.analysis import Evidence
+from windvane.models.arrays import LANGUAGES
 from windvane.models.document import Document
 from windvane.models.topics.matching import Matcher
 from windvane.models.topics.topic import Topic
-from windvane.models.training.careful.labelled import Labelled, read_labelled
-from windvane.models.training.corpora import read_rows
+from windvane.models.training.corpora import is_held_out, read_rows
+from windvane.models.training.teaching.labelled import Labelled, read_labelled, read_running
+from windvane.models.training.teaching.material import HELD_OUT_ONE_IN
 
-SOURCES = {"en": "holders/en/news.train", "zh": "targets/zh/news_entities.test"}
-"""Of `evidence_*.tsv`, whose sentences are model-labelled, and which training never reads."""
 SIDES = {"supportive": "positive", "non-supportive": "negative"}
 TOPICS = {
     "a general list": """Apple, Google, Facebook, Amazon, Boeing, China, Russia, Mexico, Israel,
@@ -38,8 +38,13 @@ BERT = "google-bert/bert-base-uncased"
 
 
 def labelled(data: Path, language: str) -> list[Labelled]:
-    labels = Path(__file__).with_name(f"evidence_{language}.tsv")
-    return read_labelled(labels, [data / f"{SOURCES[language]}.jsonl.gz"])
+    """Model-labelled sentences that were not trained on. The Chinese are of test passages."""
+    if language == "en":
+        return [
+            row for row in read_running(data, "en") if is_held_out(row.example(), HELD_OUT_ONE_IN)
+        ]
+    source = data / "targets/zh/news_entities.test.jsonl.gz"
+    return read_labelled(Path(__file__).with_name("evidence_zh.tsv"), [source])
 
 
 def shown(analyser: Analyser, text: str, target: str) -> list[Evidence]:
@@ -50,14 +55,15 @@ def shown(analyser: Analyser, text: str, target: str) -> list[Evidence]:
 
 def evidence(analyser: Analyser, data: Path) -> None:
     """Each sentence is met within its whole text, under a topic that its name leads to."""
-    for language in SOURCES:
+    for language in LANGUAGES:
         rows, sides = labelled(data, language), {}
         for text, target in {(row.text, row.target) for row in rows}:
             for passage in shown(analyser, text, target):
                 sides[text, target, passage.start] = SIDES[passage.stance]
         found = [(row, sides.get((row.text, row.target, row.start), "neutral")) for row in rows]
         right = sum(row.label == side != "neutral" for row, side in found)
-        own = [side != "neutral" for row, side in found if row.speaker and row.label == "neutral"]
+        spoken = [(row.label, side) for row, side in found if "speaker" in row.marks]
+        own = [side != "neutral" for label, side in spoken if label == "neutral"]
         print(
             f"{language}, {len(rows)} sentences:"
             f" precision {right / sum(side != 'neutral' for _, side in found):.2f},"
@@ -69,7 +75,7 @@ def evidence(analyser: Analyser, data: Path) -> None:
 def words(analyser: Analyser, data: Path) -> None:
     """How often the verdict goes when the two strongest words are cut, or two other words."""
     chance = random.Random(0)
-    for language in SOURCES:
+    for language in LANGUAGES:
         counts: Counter[str] = Counter()
         for row in labelled(data, language):
             text = row.text[row.start : row.end]

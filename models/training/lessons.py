@@ -86,7 +86,7 @@ class Lesson(NamedTuple):
         return Lesson(Inputs.joined(inputs), *map(np.concatenate, labels))
 
 
-def balancing_weights(labels: Floats) -> Floats:
+def balancing_weights(labels: Floats | Indices) -> Floats:
     """A weight for each label, 1 on average, under which every class weighs the same."""
     _, classes, sizes = np.unique(labels, return_inverse=True, return_counts=True)
     weights: Floats = len(labels) / len(sizes) / sizes[classes]

@@ -38,8 +38,8 @@ def loss_of(reading: Reading, lesson: Lesson, costs: Tensor, drop_weak_words: bo
     polarities = polarity_logits(reading, totals).log_softmax(1)
     stars = reading.star_logits.softmax(1) @ tensor(RATINGS).float()
 
-    rated, scored = lesson.ratings.any(axis=1), tensor(~np.isnan(lesson.scores))
-    signed, of_no_topic = lesson.polarities.any(axis=1), _of_no_topic(inputs)
+    rated, scored = lesson.ratings.sum(axis=1) > 0, tensor(~np.isnan(lesson.scores))
+    signed, of_no_topic = lesson.polarities.sum(axis=1) > 0, _of_no_topic(inputs)
     ratings = tensor(lesson.ratings)
     of_stars = (
         0.5 * functional.cross_entropy(reading.star_logits, ratings, reduction="none")

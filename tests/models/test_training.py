@@ -16,7 +16,7 @@ from windvane.models.training.corpora import read_corpora
 from windvane.models.training.examples import Example
 from windvane.models.training.lessons import LessonMaker
 from windvane.models.training.patterns import pattern_examples
-from windvane.models.training.teachers import in_proportion, spliced, taught
+from windvane.models.training.recipe import Recipe
 from windvane.models.training.word_table import choose_words, word_table
 
 BAYES = NaiveBayes.fit(["good"], ["box"])
@@ -60,42 +60,10 @@ def small_table(examples):
     return table, LessonMaker("en", Vocabulary(table.words), BAYES)
 
 
-@pytest.mark.parametrize(
-    ("language", "text", "target", "outside"),
-    [
-        ("en", "people say that Corvid is slow to answer", "Corvid", "quartz " * 9),
-        ("zh", "大家都说晨光的客服回复很慢", "晨光", "石英" * 9),
-    ],
-)
-def test_a_splice_keeps_its_target_and_loses_its_label(language, text, target, outside):
-    example = Example(text, target=target, label="negative")
-    made = list(spliced([example], [[outside]], 200, language, random.Random(0)))
-    assert all(target in one.text and one.target == target and not one.label for one in made)
-    assert 40 < sum(outside[:2] in one.text for one in made) < 100
-
-
-def test_a_committee_knows_the_words_of_its_corpus():
-    labels = {"bearish": "negative", "flat": "neutral", "bullish": "positive"}
-    corpus = [
-        Example(f"{word} on {day}", label=label)
-        for word, label in labels.items()
-        for day in ("Monday", "Tuesday", "Friday") * 5
-    ]
-    table, maker = small_table(corpus)
-    unlabelled = maker.lesson([Example(f"Friday {word}") for word in labels])
-
-    def undecided(inputs):
-        return np.zeros((len(inputs.subjects), 3))
-
-    chances = taught(maker.lesson(corpus), None, unlabelled, [undecided], table, "en").chances
-    assert chances.argmax(axis=1).tolist() == [0, 1, 2]
-
-
-def test_each_class_is_brought_to_its_share():
-    logits = np.random.default_rng(0).normal([3, 0, -1], 1.5, (5000, 3))
-    shares = np.array([0.2, 0.5, 0.3])
-    winners = in_proportion(logits, shares).argmax(axis=1)
-    assert np.bincount(winners) / len(winners) == pytest.approx(shares, abs=0.02)
+def test_a_lesson_keeps_stars_between_ratings_and_tells_no_label_from_neutral():
+    examples = [Example("Fine", stars=3.25), Example("A box", label="neutral"), Example("")]
+    lesson = LessonMaker("en", Vocabulary(UNKNOWN), BAYES).lesson(examples)
+    np.testing.assert_equal([lesson.stars, lesson.signs], [[3.25, np.nan], [np.nan, 0]])
 
 
 @pytest.mark.torch
@@ -112,18 +80,18 @@ def test_the_likeliest_polarity_in_training_is_that_of_the_sum():
 
 
 @pytest.mark.torch
-def test_an_exported_network_scores_its_labels_and_agrees_with_its_twin():
-    from windvane.models.training.fitting import LEARNING, Trainer
+def test_an_exported_network_scores_its_labels_and_agrees_with_its_twin(tmp_path, monkeypatch):
+    from windvane.models.training import fitting
 
     made = pattern_examples("en", ["Corvid", "Wren"], 3000, random.Random(0))
     examples, scores = zip(*[pair for pair in made if pair[0].target], strict=True)
     table, maker = small_table(examples)
     lesson = maker.lesson(examples, scores)
-    trainer = Trainer(table, "en", 0, print)
-    trainer.fit({"made": lesson}, LEARNING._replace(step_tokens=1000), effort=4)
+    monkeypatch.setattr(fitting, "_STEP_TOKENS", 1000)
+    twin = fitting.fit({"made": lesson}, table, "en", Recipe(tmp_path, tmp_path, effort=30))
 
-    word_scores, _ = Network(trainer.network.arrays()).read(lesson.inputs)
+    word_scores, stars = Network(twin.arrays()).read(lesson.inputs)
     totals = np.add.reduceat(word_scores, lesson.inputs.bounds[:-1])
     assert np.corrcoef(totals, scores)[0, 1] > 0.9
-    polarities = np.sign(totals) * (np.abs(totals) > NEUTRAL_BAND)
-    assert np.mean(polarities == trainer.judge(lesson.inputs).argmax(axis=1) - 1) > 0.98
+    chances = twin(lesson.inputs).star_logits.softmax(1).detach().numpy()
+    assert stars == pytest.approx(chances @ np.arange(1, 6), abs=0.1)

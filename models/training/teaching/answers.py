@@ -34,13 +34,12 @@ class Answered(NamedTuple):
     def polarities(self) -> Floats:
         """Good and bad news count, as they do in a headline."""
         names = [name for name in self.answers if not name.startswith(("stars/", "intents/"))]
-        return self._chances(names, LEVELS) @ _AS_NEWS
+        return np.asarray(self._chances(names, LEVELS) @ _AS_NEWS)
 
     def opinions(self) -> Floats:
         """Only opinion counts, as in the passages of an article."""
-        return (
-            self._chances([name for name in self.answers if name == RUNNING], LEVELS) @ _AS_OPINION
-        )
+        names = [name for name in self.answers if name == RUNNING]
+        return np.asarray(self._chances(names, LEVELS) @ _AS_OPINION)
 
     def intents(self) -> Floats:
         return self._chances(

@@ -13,7 +13,7 @@ RUNNING = "running"
 
 _ARTICLES = "targets/news_articles"
 """Its labels are of whole articles, which no reader takes in at once."""
-_HELD_OUT_ONE_IN, _VALIDATED_ONE_IN = 16, 4
+HELD_OUT_ONE_IN, _VALIDATED_ONE_IN = 16, 4
 _PROSE = {"en": "holders/en/news", "zh": "subjectivity/zh/encyclopedia"}
 
 
@@ -32,7 +32,7 @@ def read_material(recipe: Recipe, language: str) -> Material:
     corpora[RUNNING] = [row.example() for row in read_running(recipe.data, language)]
     prose = [example.text for example in corpora.pop(_ARTICLES, [])]
     prose += [row["text"] for row in read_rows(recipe.data / f"{_PROSE[language]}.train.jsonl.gz")]
-    one_in = _VALIDATED_ONE_IN if recipe.validate else _HELD_OUT_ONE_IN
+    one_in = _VALIDATED_ONE_IN if recipe.validate else HELD_OUT_ONE_IN
     train, held_out = (
         {
             name: chosen

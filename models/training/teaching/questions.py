@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import chain
 from typing import NamedTuple, TypeVar
 
-from windvane.models.training.corpora import is_held_out, is_news
+from windvane.models.training.corpora import has_neutral, is_held_out, is_news
 from windvane.models.training.examples import Example
 from windvane.models.training.teaching.material import RUNNING, Material
 from windvane.models.training.teaching.splicing import spliced
@@ -38,7 +38,7 @@ _MANNERS = {
 """The corpora in whose manner each kind of text is labelled."""
 _POSTS = ("tweets", "weibo", "open_targets", "phone_posts")
 _UNSPLICED = ("targets/finance_negative", "targets/news_directed", "intents/maalej")
-"""Their labels are too loose to be worth more rows."""
+"""Their labels are too loose to be worth more rows. So are those of a corpus without neutral."""
 _CHARACTERS_A_PIECE = {"en": 4.4, "zh": 1.4}
 _SPLICED_PIECES = {"stars": 3_500_000, "polarity": 3_500_000, "targets": 2_400_000}
 _MOST_SPLICES = {"stars": 5, "polarity": 14, "targets": 9}
@@ -90,7 +90,7 @@ class QuestionMaker:
         for name, sentences in reviews.items():
             yield f"sentences/{name}", [Example(text) for text in sentences]
         for name, corpus in self._corpora.items():
-            if name not in _UNSPLICED:
+            if name not in _UNSPLICED and (not corpus[0].label or has_neutral(corpus)):
                 if name.startswith("stars/"):
                     outside = [self._texts(other) for other in reviews]
                 elif name == RUNNING or is_news(name):

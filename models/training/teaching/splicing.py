@@ -20,7 +20,7 @@ _COMMON = 100
 
 def spliced(
     corpus: Sequence[Example],
-    outside: Sequence[Sequence[str]],
+    outside: Sequence[list[str]],
     count: int,
     language: str,
     chance: random.Random,
@@ -38,7 +38,7 @@ def spliced(
     for example in chance.choices(corpus, [1 / sizes[one.stars] for one in corpus], k=count):
         luck, donors = chance.random(), alike[example.stars, example.target]
         if luck < _OUTSIDE_SHARE:
-            donors = chance.choice(outside)  # type: ignore[assignment]
+            donors = chance.choice(outside)
         elif luck > _OUTSIDE_SHARE + _LIKE_SHARE or len(donors) < _COMMON:
             donors = texts
         own, other = (text[: _LONGEST[language]] for text in (example.text, chance.choice(donors)))

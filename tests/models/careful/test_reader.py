@@ -47,6 +47,35 @@ def test_opinion_toward_a_topic(analyser, text, name, polarity):
     assert (found.polarity, bool(found.evidence)) == (polarity, polarity != "neutral")
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "星海科技：公司总部迁至杭州",
+        "星海科技下周三举办开放日",
+        "星海科技启用新的客服号码",
+        "星海科技指控远山公司窃取图纸",
+    ],
+)
+def test_a_routine_headline_is_no_news_either_way(analyser, text):
+    assert opinion(analyser, text, "星海科技").evidence == []
+
+
+@pytest.mark.parametrize(
+    ("plain", "news", "name"),
+    [
+        (PLAIN, "Norrell shares fell 4% to 212 pence.", "Norrell"),
+        (
+            "会议于周二在市政厅举行。" * 20,
+            "远帆航空股价下跌4%。",
+            "远帆航空",
+        ),
+    ],
+)
+def test_bad_news_counts_in_a_brief_but_is_no_opinion_in_an_article(analyser, plain, news, name):
+    assert opinion(analyser, news, name).polarity == "negative"
+    assert opinion(analyser, plain + news, name).evidence == []
+
+
 def test_the_deciding_word_is_shown_and_the_name_is_not(analyser):
     text = f"{PLAIN}After the vote on Monday, several members called Varnaby dishonest."
     words = lit(text, opinion(analyser, text, "Varnaby"))

@@ -1,43 +1,45 @@
-import gzip
-import json
-import zlib
+from pathlib import Path
 
 import numpy as np
 import pytest
 from tokenizers import Tokenizer, models
 
-from windvane.models.careful.pieces import Pieces
+from windvane.models.careful.pieces import EXCERPT
+from windvane.models.careful.reader import Transformer, folder_in_use
 from windvane.models.runtime import open_session
-from windvane.models.training.careful.course import Row, rounds
-from windvane.models.training.careful.labelled import Labelled, read_labelled
+from windvane.models.training.careful.rows import RowMaker, Rows
+from windvane.models.training.examples import Example
+from windvane.models.training.recipe import Recipe
+from windvane.models.training.sequences import Sequences, sights
 
 
-def row(label, length=6):
-    ids = np.array([0, *[2 + label] * length, 1])
-    return Row(Pieces(ids, np.full(len(ids), 3), np.r_[-1, :length, -1]), label, ids > 1)
+def test_a_row_is_seen_as_often_as_asked_and_its_sights_are_spread():
+    order = sights(np.repeat([2.0, 0.25], 400), np.random.default_rng(0))
+    twice = order[order < 400]
+    assert sorted(twice[:400]) == sorted(twice[400:]) == list(range(400))
+    assert (order >= 400).sum() == pytest.approx(100, abs=25)
 
 
-def test_labels_find_their_text_by_its_checksum(tmp_path):
-    text = "It rained. Wu lied."
-    (tmp_path / "rows.gz").write_bytes(gzip.compress(json.dumps({"text": text}).encode()))
-    lines = [f"{zlib.crc32(one.encode()):08x}\t11\t19\t11\t13\tnegative\n" for one in (text, "?")]
-    (tmp_path / "labels.tsv").write_text("".join(lines))
-    assert read_labelled(tmp_path / "labels.tsv", [tmp_path / "rows.gz"]) == [
-        Labelled(text, 11, 19, "Wu", "negative", False)
-    ]
+def test_batches_hold_each_sight_once_and_little_padding():
+    chance = np.random.default_rng(0)
+    bounds = np.r_[0, chance.integers(8, 90, 3000).cumsum()]
+    sequences, order = Sequences(np.ones((1, bounds[-1]), np.int32), bounds), np.arange(3000)
+    batches = sequences.shuffled(order, 1000, chance)
+    assert sorted(np.concatenate(batches)) == order.tolist()
+    assert sum(sequences.padded(batch)[1].size for batch in batches) < 1.1 * bounds[-1]
 
 
-def test_a_rare_class_is_drawn_more_often():
-    corpus = [row(0)] * 900 + [row(1)] * 100
-    rows, _ = rounds({"targets/own": corpus}, "zh", 1, np.random.default_rng(0))
-    assert np.bincount([one.label for one in rows]) == pytest.approx([750, 250], abs=40)
-
-
-def test_a_row_that_one_round_left_out_comes_in_the_next():
-    corpus = [row(0) for _ in range(300)]
-    first, second = rounds({"targets/own": corpus}, "zh", 2 / 3, np.random.default_rng(0))
-    assert len(first) < 250
-    assert sorted(map(id, first + second)) == sorted(map(id, corpus))
+def test_only_a_text_with_a_target_is_shown_as_a_passage_and_a_long_one_is_left_out(tmp_path):
+    (tmp_path / "lexicons").mkdir()
+    (tmp_path / "lexicons/vader.tsv").write_text("lied\t-2")
+    (tmp_path / "lexicons/hu_liu.tsv").write_text("")
+    maker = RowMaker(tmp_path, "en", Transformer(folder_in_use(None, "en")).splitter)
+    examples = [Example("Wu lied", target="Wu"), Example("Rain. " * 90), Example("It rained")]
+    rows = maker.rows(examples, np.eye(3), excerpts=1)
+    (_, places, _, telling), _ = rows.sequences.padded(np.arange(2))
+    assert rows.chances.argmax(axis=1).tolist() == [0, 2]
+    assert (places[:, 0] == EXCERPT).tolist() == [True, False]
+    assert telling.tolist() == [[0, 0, 1, 0], [0, 0, 0, 0]]
 
 
 @pytest.mark.torch
@@ -45,7 +47,8 @@ def test_a_stopped_run_ends_as_a_whole_one_and_its_export_agrees(tmp_path, monke
     import torch
     from transformers import BertConfig, BertModel
 
-    from windvane.models.training.careful import export, network, tuning
+    from windvane.models.training import tuning
+    from windvane.models.training.careful import export, fitting, network
 
     config = BertConfig(
         vocab_size=8,
@@ -55,26 +58,31 @@ def test_a_stopped_run_ends_as_a_whole_one_and_its_export_agrees(tmp_path, monke
         intermediate_size=64,
     )
     BertModel(config).save_pretrained(tmp_path / "encoder")
-    monkeypatch.setattr(tuning, "_STEPS_A_CHECKPOINT", 2)
+    monkeypatch.setattr(tuning, "_SECONDS_A_CHECKPOINT", 0)
+    ids, places = np.arange(8), np.array([EXCERPT, 3, 3, 4, 4, 4, 4, 2])
+    columns = np.tile([ids, places, places == 4, ids == 5], 900).astype(np.int32)
+    rows = Rows(Sequences(columns, 8 * np.arange(901)), np.eye(3)[np.arange(900) % 3])
 
-    def tuned(checkpoint, progress=print):
+    def tuned(progress=print):
         torch.manual_seed(0)
-        model = network.Network(str(tmp_path / "encoder"))
-        tuning.fine_tune(model, [row(n % 3) for n in range(300)], 1, 7, checkpoint, progress)
+        model = network.Network(str(tmp_path / "encoder"), range(8), 3)
+        recipe = Recipe(Path(), tmp_path, progress=progress)
+        fitting.fit(model, rows, np.arange(900), 7, tmp_path / "run.pt", recipe)
         return model
 
     def stop_at_four(message):
         if "step 4 " in message:
             raise KeyboardInterrupt
 
+    whole, steps = tuned(), []
     with pytest.raises(KeyboardInterrupt):
-        tuned(tmp_path / "run.pt", stop_at_four)
-    whole, resumed = tuned(None), tuned(tmp_path / "run.pt")
-    assert all(map(torch.equal, whole.parameters(), resumed.parameters()))
+        tuned(stop_at_four)
+    assert all(map(torch.equal, whole.parameters(), tuned(steps.append).parameters()))
+    assert steps[0].startswith("step 5 ")
 
     tokeniser = Tokenizer(models.WordPiece({str(n): n for n in range(8)}, unk_token="7"))
     export.export(whole, tokeniser, tmp_path / "out")
-    ids, places = (column[None] for column in row(1).pieces[:2])
+    ids, places = ids[None], places[None]
     outputs = open_session(tmp_path / "out/model.onnx").run(None, {"ids": ids, "places": places})
     twins = whole(torch.tensor(ids), torch.tensor(places), torch.tensor(ids >= 0))
     for output, twin in zip(outputs, twins, strict=True):
