@@ -21,7 +21,7 @@ from windvane.models.text.tokens import owners
 from windvane.models.text.word_lists import read_lexicon
 from windvane.models.text.words import Floats, Indices, bounds_of, flagged
 
-REVISION = 4
+REVISION = 5
 """Part of the version. Raise it when a change of code alone changes what is said of a text."""
 
 

@@ -75,7 +75,8 @@ _WORDS = {
     Role.JOINER: "and because since 而且 并且 所以 因为 还 也 又",
     Role.THING: "it its they their 它 它们 其 他们 该 该项 该款 该车 该店 该市 该行 此举 此项",
     Role.PERSON: "he she his her 他 她",
-    Role.NAME_LEAD: "at from in to by near on via called named outside opposite through into",
+    Role.NAME_LEAD: """at from in to by near on via called named outside opposite through into about
+        than like my her his ordered bought purchased watched read tried played visited""",
     Role.VERB: "is was has had does did will said says 's sells opens starts announced",
     Role.OBJECT: "me my us our its their",
     Role.NAME_END: """street st road rd avenue ave lane square park bay beach island valley hill

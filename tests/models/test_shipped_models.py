@@ -70,6 +70,8 @@ def test_polarity(read, kind, text, polarity):
         "The train leaves at noon.",
         "We changed buses at Pleasant Hill on Monday.",
         "I got the cable from Best Buy.",
+        "We ordered the Lucky Dragon on Friday.",
+        "She read Brilliant Orange on the train.",
         "Best Buy is on the ground floor.",
         "Happy Trails posted my parcel on Friday.",
         "我周末看了《完美的世界》。",

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from windvane.models.text.words import Floats
 from windvane.models.training.corpora import Corpora, has_neutral, is_news
 from windvane.models.training.examples import Example, polarity_chances
-from windvane.models.training.patterns import filled, pattern_examples, read_words
+from windvane.models.training.patterns import Book, filled, pattern_examples, read_words
 from windvane.models.training.teaching.answers import Answered
 from windvane.models.training.teaching.material import RUNNING
 
@@ -41,7 +41,7 @@ _EXCERPT_PASSES = {RUNNING: 7, "news": 2.2, "spliced/running": 1}
 _OF_REVIEWS = ("aspects", "phone_posts")
 """These are shown as passages too, since `--reader careful` reads long reviews so."""
 _PATTERNS = {"en": 9000, "zh": 40_000}
-_SPEAKERS, _HEADLINES = 5000, 12_000
+_SPEAKERS, _HEADLINES = 5000, 10_000
 _SURE = 0.9
 _CLAUSE = re.compile(r"[^，。；！？：,;!?:]{5,24}(?=[，。；]|$)")
 _FRAMES = {
@@ -83,14 +83,14 @@ def course(
         yield Unit(spoken, polarity_chances(spoken), 1, 0.5)
     headlines = corpora.get("targets/finance_headlines", [])
     if headlines and not has_neutral(headlines):
-        plain = list(_plain_headlines(sets["news"], headlines, chance))
+        plain = list(_plain_headlines(sets["news"], headlines, read_words(language), chance))
         yield Unit(plain, polarity_chances(plain), 2, 0)
 
 
 def _plain_headlines(
-    news: Answered, headlines: Sequence[Example], chance: random.Random
+    news: Answered, headlines: Sequence[Example], book: Book, chance: random.Random
 ) -> Iterator[Example]:
-    """What someone does in a neutral sentence, as a firm's headline. Without these, a corpus of
+    """Routine business, or what someone does in a neutral sentence, as a firm's headline. Without these, a corpus of
     good and bad headlines would teach that every headline is one or the other."""
     own = {example.text for example in headlines}
     deeds = [
@@ -99,8 +99,12 @@ def _plain_headlines(
         if neutral > _SURE and example.text not in own
         if (clause := _CLAUSE.match(example.text.partition(str(example.target))[2]))
     ]
-    for deed in chance.sample(deeds, min(len(deeds), _HEADLINES)):
-        firm = str(chance.choice(headlines).target)
+    deeds = chance.sample(deeds, min(len(deeds), _HEADLINES))
+    firms = [str(example.target) for example in headlines]
+    if "routine" in book:
+        deeds += [filled("{routine}", {**book, "y": firms}, chance) for _ in range(_HEADLINES)]
+    for deed in deeds:
+        firm = chance.choice(firms)
         yield Example(firm + chance.choice(["", "："]) + deed, target=firm, label="neutral")
 
 
