@@ -38,7 +38,7 @@ BERT = "google-bert/bert-base-uncased"
 
 
 def labelled(data: Path, language: str) -> list[Labelled]:
-    """Model-labelled sentences that were not trained on. The Chinese are of test passages."""
+    """Model-labelled sentences. The English helped to set the bars; the Chinese are test rows."""
     if language == "en":
         return [
             row for row in read_running(data, "en") if is_held_out(row.example(), HELD_OUT_ONE_IN)

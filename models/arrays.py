@@ -32,7 +32,9 @@ def read_arrays(path: Path) -> Arrays:
 
 def write_arrays(path: Path, arrays: Mapping[str, NDArray[Any]], compress: bool = True) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    (np.savez_compressed if compress else np.savez)(path, allow_pickle=False, **arrays)
+    unfinished = path.with_suffix(".new.npz")
+    (np.savez_compressed if compress else np.savez)(unfinished, allow_pickle=False, **arrays)
+    unfinished.replace(path)
 
 
 def pack_words(words: Sequence[str]) -> NDArray[np.uint8]:

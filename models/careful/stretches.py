@@ -13,8 +13,8 @@ from windvane.models.text.words import Flags, Indices, bounds_of, even_cuts
 
 MAX_TOKENS = 100
 """A text of up to this many tokens, such as a headline or a post, is read in one piece."""
-MAX_TARGETED_TOKENS = {"en": MAX_TOKENS, "zh": 250}
-"""The same, toward its own `target`. Chinese often goes on about a subject without naming it."""
+_MAX_TARGETED_CHARACTERS = 310
+"""The same, of Chinese toward its own `target`: it often leaves its subject unsaid."""
 
 
 class Stretch(NamedTuple):
@@ -39,8 +39,12 @@ class Stretch(NamedTuple):
 
 def is_long(batch: Batch, documents: Indices, targeted: Flags | bool) -> Flags:
     """Whether each of these documents is read passage by passage."""
-    limits = np.where(targeted, MAX_TARGETED_TOKENS[batch.language], MAX_TOKENS)
-    return batch.token_bounds[documents + 1] - batch.token_bounds[documents] > limits
+    firsts, stops = batch.token_bounds[documents], batch.token_bounds[documents + 1]
+    long: Flags = stops - firsts > MAX_TOKENS
+    if batch.language != "zh":
+        return long
+    characters = batch.tokens.spelling_bounds[stops] - batch.tokens.spelling_bounds[firsts]
+    return long & ~((characters <= _MAX_TARGETED_CHARACTERS) & targeted)
 
 
 def of_documents(batch: Batch, documents: Indices) -> Iterator[Stretch]:
@@ -74,8 +78,10 @@ def toward_topics(batch: Batch, focus: Focus, readings: Indices) -> Iterator[Str
         named = mentions.any()
         for part in [slice(0, len(tokens))] if subject and not long else _parts(cuts):
             if not named or mentions[part].any():
-                aim = mentions[part], None if named else subject, long and not subject
-                yield Stretch(reading, part.start, tokens[part], long, *aim)
+                stretch = Stretch(reading, part.start, tokens[part], long, mentions[part])
+                yield stretch._replace(
+                    subject=None if named else subject, opinion_only=long and not subject
+                )
 
 
 def _parts(cuts: list[int]) -> Iterator[slice]:

@@ -5,10 +5,11 @@ import re
 import zlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 
+from windvane.models.analysis import Polarity
 from windvane.models.errors import InputError
 from windvane.models.text.fold import fold
 from windvane.models.training.examples import Example
@@ -18,7 +19,9 @@ Corpora = dict[str, list[Example]]
 
 TASKS = ("stars", "polarity", "targets")
 
-_NEWS = ("news", "finance", "editorials", "stance", "open_targets", "entity_tweets")
+_NEWS = re.compile(
+    r"(?<![a-z])(news|finance|editorials|stances?|open_targets|entity_tweets)(?![a-z])"
+)
 _SPLIT_CLITIC = re.compile(r" (?=n't\b|'(?:s|ve|re|ll|d|m)\b)")
 _FILM_NAMES = re.compile(  # in two_films, the cast gives the rating away
     "何以笙箫默|何以琛|何以|赵默笙|默笙|黄晓明|晓明|黄教主|教主|杨幂|大幂幂|黄子韬|钟汉良|唐嫣|顾漫"
@@ -28,9 +31,29 @@ _FILM_NAMES = re.compile(  # in two_films, the cast gives the rating away
 )
 
 
+class _Row(msgspec.Struct, kw_only=True):
+    text: str
+    title: str | None = None
+
+
+class _Starred(_Row):
+    stars: Annotated[int, msgspec.Meta(ge=1, le=5)] | Annotated[float, msgspec.Meta(ge=1, le=5)]
+
+
+class _Labelled(_Row):
+    label: Polarity
+
+
+class _Targeted(_Labelled):
+    target: str
+
+
+_ROWS = dict(zip(TASKS, (_Starred, _Labelled, _Targeted), strict=True))
+
+
 def is_news(name: str) -> bool:
     """Whether a set, by its name, is of news or of stance on people and causes."""
-    return any(word in name for word in _NEWS)
+    return "stars/" not in name and bool(_NEWS.search(name))
 
 
 def has_neutral(corpus: Sequence[Example]) -> bool:
@@ -55,7 +78,7 @@ def read_corpora(data: Path, language: str) -> Corpora:
         for path in sorted((data / task / language).glob("*.train.jsonl.gz")):
             name = path.name.partition(".")[0]
             rows = (row for row in read_rows(path) if not _is_unlabelled(row, name))
-            corpora[f"{task}/{name}"] = [_example(row, name) for row in rows]
+            corpora[f"{task}/{name}"] = [_example(_checked(row, task, path), name) for row in rows]
     if not any(name.startswith("stars/") for name in corpora):
         raise InputError(f"{data / 'stars' / language} holds no *.train.jsonl.gz file")
     return corpora
@@ -64,6 +87,14 @@ def read_corpora(data: Path, language: str) -> Corpora:
 def _is_unlabelled(row: dict[str, Any], name: str) -> bool:
     """There, "none" says only that one other party has no opinion of the target."""
     return name == "news_directed" and row.get("role") == "none"
+
+
+def _checked(row: dict[str, Any], task: str, path: Path) -> dict[str, Any]:
+    """With only the fields of its task."""
+    try:
+        return msgspec.structs.asdict(msgspec.convert(row, _ROWS[task]))
+    except msgspec.ValidationError as error:
+        raise InputError(f"{path}: {error}, in {str(row)[:200]}") from None
 
 
 def _example(row: dict[str, Any], name: str) -> Example:

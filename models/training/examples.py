@@ -19,7 +19,7 @@ RATINGS = np.arange(1, 6)
 
 
 class Example(msgspec.Struct, frozen=True):
-    """A text with its stars, its polarity, or both."""
+    """A text, with whichever labels it has."""
 
     text: str
     title: str | None = None
@@ -38,7 +38,7 @@ class Example(msgspec.Struct, frozen=True):
 
     @property
     def class_number(self) -> int:
-        return round(self.stars) - 1 if self.stars else CLASSES.index(self.finer or self.label)
+        return int(self.stars - 0.5) if self.stars else CLASSES.index(self.finer or self.label)
 
     def document(self) -> Document:
         """What a model may see: no label."""

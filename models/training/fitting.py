@@ -17,12 +17,12 @@ from windvane.models.training.optimiser import Optimiser
 from windvane.models.training.recipe import Recipe
 from windvane.models.training.sequences import sights
 from windvane.models.training.torch_network import TorchNetwork
+from windvane.models.training.tuning import LossLog
 from windvane.models.training.word_table import WordTable
 
 _RATE = 3.5e-3
 _STEP_TOKENS = 64_000 if ON_GPU else 12_000
 _WARM_UP_STEPS = 60
-_REPORTS = 10
 _WORD_DROPOUT = 0.02
 _LISTED_WORD_COST = 0.3
 _UNKNOWN = {"en": Kind.LETTER, "zh": Kind.HAN}
@@ -43,7 +43,7 @@ _LARGE_TOKENS = 2_000_000
 """A larger set is passed over less often."""
 _NEWS_SHARE = 0.15
 """News has the careful reader, so the little room in this network goes first to reviews."""
-_OF_NEWS = ("running", "paragraphs")
+_OF_NEWS = ("running", "spliced/running", "paragraphs")
 _USUAL_TOKENS, _LENGTH_POWER = 20, 0.5
 """A whole review weighs more than a sentence."""
 
@@ -57,7 +57,8 @@ def fit(
     passes, weights = map(np.concatenate, zip(*map(_dose, lessons, lessons.values()), strict=True))
     order = sights(recipe.effort**0.5 * passes, chance)
     steps = np.array_split(order, np.diff(course.inputs.bounds)[order].sum() // _STEP_TOKENS + 1)
-    optimiser, losses = Optimiser(network, _RATE, _WORD_RATES[language]), []
+    optimiser = Optimiser(network, _RATE, _WORD_RATES[language])
+    log = LossLog(len(steps), recipe.progress)
     torch.set_flush_denormal(True)  # subnormal gradients are slow
     for step, readings in enumerate(steps, 1):
         done, lesson = step / len(steps), course.take(readings)
@@ -66,12 +67,7 @@ def fit(
         loss = (loss * tensor(weights[readings])).mean()
         torch.autograd.backward(loss)
         optimiser.step(min(step / _WARM_UP_STEPS, 1, 1.4 * (1 - done) + 0.01))
-        losses.append(loss.detach())
-        if step % -(-len(steps) // _REPORTS) == 0:
-            recipe.progress(
-                f"step {step:,} of {len(steps):,}, loss {torch.stack(losses).mean():.3f}"
-            )
-            losses.clear()
+        log.add(step, loss)
     torch.set_flush_denormal(False)
     return network
 
@@ -100,6 +96,6 @@ def _dose(name: str, lesson: Lesson) -> tuple[Floats, Floats]:
     rarity = np.sqrt(balancing_weights(classes).clip(max=9))
     passes = next((n for start, n in _PASSES.items() if name.startswith(start)), _OTHER_PASSES)
     passes *= min(1, _LARGE_TOKENS / len(lesson.inputs.rows)) ** 0.35
-    passes *= _NEWS_SHARE if is_news(name) or name.endswith(_OF_NEWS) else 1
+    passes *= _NEWS_SHARE if is_news(name) or name in _OF_NEWS else 1
     sizes = (np.diff(lesson.inputs.bounds) / _USUAL_TOKENS).clip(1) ** _LENGTH_POWER
     return passes * rarity / rarity.mean(), sizes * rarity * rarity.mean()

@@ -51,7 +51,7 @@ def measure(analyser: Analyser, examples: Sequence[Example]) -> list[Figure]:
 
 
 def teacher_figure(examples: Sequence[Example], chances: Floats) -> Figure:
-    """The same of a network's chances of each class."""
+    """The error of whole stars, or the F1 of a corpus's classes, from the chances of `CLASSES`."""
     classes = np.array([example.class_number for example in examples])
     if examples[0].stars:
         errors = chances[:, : len(LEVELS)] @ np.arange(len(LEVELS)) - classes

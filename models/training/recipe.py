@@ -11,6 +11,7 @@ class Recipe(NamedTuple):
     """Keeps word vectors, checkpoints and the teachers' answers."""
     seed: int = 0
     effort: float = 1
+    """Up to 1, it scales the teacher's questions. Its root scales all passes over the data."""
     validate: bool = False
     """Holds out more of the labelled rows."""
     progress: Callable[[str], None] = print

@@ -1,5 +1,6 @@
 """Fine-tunes a transformer. A run that is stopped goes on from its last checkpoint."""
 
+import math
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -9,10 +10,26 @@ import torch
 from torch import Tensor, nn
 
 from windvane.models.text.words import Indices
+from windvane.models.training.recipe import Recipe
 
 _WARM_UP = 0.06
 _SECONDS_A_CHECKPOINT = 300
 _REPORTS = 10
+
+
+class LossLog:
+    """Reports the mean loss a few times in a run."""
+
+    def __init__(self, steps: int, progress: Callable[[str], None]) -> None:
+        self._steps, self._progress = steps, progress
+        self._losses: list[Tensor] = []
+
+    def add(self, step: int, loss: Tensor) -> None:
+        self._losses.append(loss.detach())
+        if step % math.ceil(self._steps / _REPORTS) == 0:
+            mean = torch.stack(self._losses).mean()
+            self._progress(f"step {step:,} of {self._steps:,}, loss {mean:.3f}")
+            self._losses.clear()
 
 
 def fine_tune(
@@ -21,41 +38,37 @@ def fine_tune(
     batches: Sequence[Indices],
     loss_of: Callable[[Indices], Tensor],
     checkpoint: Path,
-    progress: Callable[[str], None],
+    recipe: Recipe,
 ) -> None:
-    """`groups` are parameters with their learning rates. The checkpoint goes once all is done."""
+    """`groups` are parameters with their learning rates. The caller removes the checkpoint."""
     optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.98), eps=1e-6, fused=True)
     rates = [group["lr"] for group in optimiser.param_groups]
     trained = {name: value for name, value in network.named_parameters() if value.requires_grad}
-    first, steps, seed = 0, len(batches), torch.initial_seed()
+    first, steps = 0, len(batches)
     if checkpoint.exists():
         saved = torch.load(checkpoint)
         network.load_state_dict(saved["network"], strict=False)
         optimiser.load_state_dict(saved["optimiser"])
         first = saved["step"]
     network.train()
-    losses, saved_at = [], time.monotonic()
+    log, saved_at = LossLog(steps, recipe.progress), time.monotonic()
     for step in range(first + 1, steps + 1):
         share = min(step / steps / _WARM_UP, (1 - (step - 1) / steps) / (1 - _WARM_UP))
         for group, rate in zip(optimiser.param_groups, rates, strict=True):
             group["lr"] = rate * share
-        torch.manual_seed(seed + step)
+        torch.manual_seed(recipe.seed + step)
         loss = loss_of(batches[step - 1])
         torch.autograd.backward(loss)
         torch.nn.utils.clip_grad_norm_(trained.values(), 1.0)
         optimiser.step()
         optimiser.zero_grad()
-        losses.append(loss.detach())
-        if time.monotonic() - saved_at >= _SECONDS_A_CHECKPOINT:
+        if step == steps or time.monotonic() - saved_at >= _SECONDS_A_CHECKPOINT:
             state = {"network": trained, "optimiser": optimiser.state_dict(), "step": step}
             torch.save(state, checkpoint.with_suffix(".new"))
             checkpoint.with_suffix(".new").replace(checkpoint)
             saved_at = time.monotonic()
-        if step % -(-steps // _REPORTS) == 0:
-            progress(f"step {step:,} of {steps:,}, loss {torch.stack(losses).mean():.3f}")
-            losses.clear()
+        log.add(step, loss)
     network.eval()
-    checkpoint.unlink(missing_ok=True)
 
 
 def by_depth(layers: nn.ModuleList, rate: float, decay: float) -> list[dict[str, Any]]:

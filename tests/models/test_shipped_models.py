@@ -133,7 +133,7 @@ def test_a_target_need_not_appear(read, text, polarity):
     ("text", "word", "negated"),
     [
         ("The bed is not comfortable.", "comfortable", True),
-        ("Not only comfortable, it is cheap.", "comfortable", False),
+        ("Not only is it comfortable, it is light.", "comfortable", False),
         ("No queue and a wonderful view.", "wonderful", False),
         ("房间不干净。", "干净", True),
         ("服务不好。", "不好", True),

@@ -12,7 +12,7 @@ from windvane.models.fast.verdict import NEUTRAL_BAND
 from windvane.models.scoring.places import Place
 from windvane.models.scoring.subjectivity import NaiveBayes
 from windvane.models.text.vocabulary import Vocabulary
-from windvane.models.training.corpora import read_corpora
+from windvane.models.training.corpora import is_news, read_corpora
 from windvane.models.training.examples import Example
 from windvane.models.training.lessons import LessonMaker
 from windvane.models.training.patterns import pattern_examples
@@ -31,6 +31,27 @@ def test_only_training_files_are_read(tmp_path):
         row = json.dumps({"text": text, "stars": 2})
         (folder / f"mine.{side}.jsonl.gz").write_bytes(gzip.compress(row.encode()))
     assert read_corpora(tmp_path, "en") == {"stars/mine": [Example("I don't like it", stars=2)]}
+
+
+@pytest.mark.parametrize(
+    ("task", "row", "cause"),
+    [
+        ("stars", {"stars": 10}, "<= 5"),
+        ("polarity", {"label": "mixed"}, "mixed"),
+        ("targets", {"label": "neutral"}, "target"),
+    ],
+)
+def test_a_wrong_row_is_refused_with_its_file_and_cause(tmp_path, task, row, cause):
+    (tmp_path / task / "en").mkdir(parents=True)
+    line = json.dumps({"text": "Fine", **row}).encode()
+    (tmp_path / task / "en/mine.train.jsonl.gz").write_bytes(gzip.compress(line))
+    with pytest.raises(InputError, match=rf"mine\.train.*{cause}"):
+        read_corpora(tmp_path, "en")
+
+
+def test_a_set_is_news_by_a_whole_word_of_its_name():
+    names = ["targets/stance_weibo", "polarity/roadside_assistance", "stars/finance_apps"]
+    assert list(map(is_news, names)) == [True, False, False]
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
-import torch
 
 from windvane.models.arrays import Arrays, pack_words, write_arrays
 from windvane.models.holders.news_tagger import PREFIX, news_features
@@ -18,6 +17,7 @@ from windvane.models.holders.training.student import Inputs, fit_student
 from windvane.models.text.vocabulary import Vocabulary
 from windvane.models.text.words import hash_words
 from windvane.models.training.corpora import read_rows
+from windvane.models.training.device import prepare_training
 
 WordVectors = Callable[[Sequence[str]], Floats]
 
@@ -35,7 +35,7 @@ def train_holders(data: Path, folder: Path, seed: int = 0) -> Path:
     """Writes `holders.npz` into `folder`, from a data folder laid out as in docs/models.md."""
     from windvane.models.holders.training import teacher
 
-    torch.set_num_threads(1)  # so that the result does not depend on the number of cores
+    prepare_training(seed)
     articles, _ = read_articles(data)
     labelled = prepared(articles, sample_reviews(data, seed), other_news(data), seed)
     labelled = teacher.with_guesses(labelled, teacher.tuned(labelled, seed))

@@ -17,7 +17,7 @@ from windvane.models.training.careful.network import Network
 from windvane.models.training.careful.rows import RowMaker, Rows
 from windvane.models.training.careful.vocabulary import kept_pieces
 from windvane.models.training.corpora import is_news
-from windvane.models.training.device import DEVICE, prepare_training
+from windvane.models.training.device import DEVICE
 from windvane.models.training.measures import measure
 from windvane.models.training.recipe import Recipe
 from windvane.models.training.sequences import sights
@@ -29,13 +29,14 @@ _LAYERS = {"en": 8, "zh": 12}
 
 
 def build_careful(recipe: Recipe, language: str, out: Path) -> None:
-    prepare_training(recipe.seed)
     material, kept = read_material(recipe, language), kept_pieces(SMALL[language])
     rows, order = _rows(material, language, Splitter(kept.tokeniser), recipe)
     checksum = zlib.crc32(rows.sequences.columns.tobytes() + rows.chances[order].tobytes())
     network = Network(SMALL[language], kept.ids, _LAYERS[language]).to(DEVICE)
-    fit(network, rows, order, kept.unknown, recipe.cache / f"careful-{checksum:08x}.pt", recipe)
+    checkpoint = recipe.cache / f"careful-{checksum:08x}.pt"
+    fit(network, rows, order, kept.unknown, checkpoint, recipe)
     export(network.cpu(), kept.tokeniser, careful_folder(out, language))
+    checkpoint.unlink()
 
     analyser = Analyser.load(out)
     for name in filter(is_news, material.held_out):
@@ -50,6 +51,7 @@ def _rows(
     maker, parts, passes = RowMaker(recipe.data, language, splitter), [], []
     sets = answered(material, language, recipe)
     for unit in course(sets, material.train, language, recipe.seed):
-        parts.append(maker.rows(unit.examples, unit.chances, unit.excerpts))
-        passes.append(np.full(len(parts[-1].chances), unit.passes * recipe.effort**0.5))
+        if unit.chances.any():  # a data folder may lack the sets that it is made from
+            parts.append(maker.rows(unit.examples, unit.chances, unit.excerpts))
+            passes.append(np.full(len(parts[-1].chances), unit.passes * recipe.effort**0.5))
     return Rows.joined(parts), sights(np.concatenate(passes), np.random.default_rng(recipe.seed))

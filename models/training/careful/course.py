@@ -65,13 +65,12 @@ def course(
     """News is shown both as a text of its own and as a passage, in which only opinion counts."""
     chance = random.Random(seed)
     for name, taught in sets.items():
-        passes = _PASSES.get(
-            name, _OTHER_PASSES.get(name.rpartition("/")[0], (0, 0))[is_news(name)]
-        )
+        of_reviews, of_news = _OTHER_PASSES.get(name.rpartition("/")[0], (0, 0))
+        passes = _PASSES.get(name, of_news if is_news(name) else of_reviews)
         if count := round(min(passes, 1) * len(taught.examples)):
             chosen = chance.sample(range(len(taught.examples)), count)
             examples, chances = [taught.examples[n] for n in chosen], taught.polarities()[chosen]
-            yield Unit(examples, chances, max(passes, 1), 0.4 * name.endswith(_OF_REVIEWS))
+            yield Unit(examples, chances, max(passes, 1), 0.4 if name.endswith(_OF_REVIEWS) else 0)
         if name in _EXCERPT_PASSES:
             yield Unit(taught.examples, taught.opinions(), _EXCERPT_PASSES[name], 1)
 
@@ -82,7 +81,7 @@ def course(
     if spoken := list(_speakers(corpora, names, language, chance)):
         yield Unit(spoken, polarity_chances(spoken), 1, 0.5)
     headlines = corpora.get("targets/finance_headlines", [])
-    if headlines and not has_neutral(headlines):
+    if headlines and "news" in sets and not has_neutral(headlines):
         plain = list(_plain_headlines(sets["news"], headlines, read_words(language), chance))
         yield Unit(plain, polarity_chances(plain), 2, 0)
 
@@ -90,8 +89,10 @@ def course(
 def _plain_headlines(
     news: Answered, headlines: Sequence[Example], book: Book, chance: random.Random
 ) -> Iterator[Example]:
-    """Routine business, or what someone does in a neutral sentence, as a firm's headline. Without these, a corpus of
-    good and bad headlines would teach that every headline is one or the other."""
+    """Routine business, or what someone does in a neutral sentence, as a firm's headline.
+
+    Without these, a corpus of good and bad headlines would teach that there are no others.
+    """
     own = {example.text for example in headlines}
     deeds = [
         clause[0]

@@ -1,5 +1,6 @@
 """Writes a network as an ONNX graph with 8-bit weights, for one stretch at a time."""
 
+import shutil
 from pathlib import Path
 from typing import Any
 
@@ -25,11 +26,15 @@ _MARGIN = 32
 
 
 def export(network: Network, tokeniser: Tokenizer, folder: Path) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    tokeniser.save(str(folder / TOKENISER), pretty=False)
+    """The folder appears whole, since a model is read from it as soon as it is there."""
+    new = folder.with_name(f".{folder.name}")
+    new.mkdir(parents=True, exist_ok=True)
+    tokeniser.save(str(new / TOKENISER), pretty=False)
     with torch.no_grad():
-        onnx.save(_model(network), folder / MODEL)
-    (folder / CHECKSUM).write_text(fingerprint([folder / MODEL, folder / TOKENISER]) + "\n")
+        onnx.save(_model(network), new / MODEL)
+    (new / CHECKSUM).write_text(fingerprint([new / MODEL, new / TOKENISER]) + "\n")
+    shutil.rmtree(folder, ignore_errors=True)
+    new.rename(folder)
 
 
 class _Graph:

@@ -31,9 +31,9 @@ def fit(
 
     def loss_of(batch: Indices) -> Tensor:
         (ids, places, scorable, telling), present = map(tensor, rows.sequences.padded(batch))
-        in_text = ~(places == Place.NEVER_MENTIONED).any(1, keepdim=True)
-        hidden = (torch.rand_like(in_text, dtype=torch.float32) < _HIDDEN_NAMES) & in_text
-        ids = ids.masked_fill(hidden & (places == Place.MENTION), unknown)
+        mentioned = ~(places == Place.NEVER_MENTIONED).any(1, keepdim=True)
+        nameless = (torch.rand_like(mentioned, dtype=torch.float32) < _HIDDEN_NAMES) & mentioned
+        ids = ids.masked_fill(nameless & (places == Place.MENTION), unknown)
         with half_precision():
             logits, strengths = network(ids, places, present)
         shares = logits.masked_fill(scorable[..., None] == 0, -1e4).softmax(1)
@@ -48,4 +48,4 @@ def fit(
     groups = by_depth(network.layers, _RATE, _LAYER_DECAY)
     groups += [{"params": head, "lr": _HEAD_RATE}, {"params": [network.places], "lr": _PLACE_RATE}]
     batches = rows.sequences.shuffled(order, _BATCH_PIECES, np.random.default_rng(recipe.seed))
-    fine_tune(network, groups, batches, loss_of, checkpoint, recipe.progress)
+    fine_tune(network, groups, batches, loss_of, checkpoint, recipe)

@@ -25,7 +25,7 @@ def kept_pieces(encoder: str) -> Kept:
     pieces = settings["model"]["vocab"]
     if settings["model"]["type"] != "Unigram":
         return Kept(whole.backend_tokenizer, list(range(len(pieces))), whole.unk_token_id)
-    opening = [token for token in settings["added_tokens"] if token["id"] < 4]
+    opening = [token for token in settings["added_tokens"] if token["id"] <= whole.unk_token_id]
     kept, latin = list(range(len(opening))), []
     for number, (piece, _) in list(enumerate(pieces))[len(opening) :]:
         letters = piece.lstrip("▁")

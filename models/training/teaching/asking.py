@@ -10,7 +10,7 @@ import numpy as np
 
 from windvane.models.arrays import read_arrays, write_arrays
 from windvane.models.training.corpora import Corpora
-from windvane.models.training.device import ON_GPU
+from windvane.models.training.device import ON_GPU, prepare_training
 from windvane.models.training.measures import teacher_figure
 from windvane.models.training.recipe import Recipe
 from windvane.models.training.teaching.answers import STEPS_A_LOGIT, Answered
@@ -36,10 +36,14 @@ def answered(material: Material, language: str, recipe: Recipe) -> dict[str, Ans
         for name, questions in sets.items()
     }
     if missing := {path: sets[name] for name, path in paths.items() if not path.exists()}:
+        prepare_training(recipe.seed)
+        checkpoint = recipe.cache / f"teacher-{language}-{course}.pt"
         teacher = Teacher(TEACHERS[language], list(material.train), language)
-        teacher.fit(material.train, recipe, recipe.cache / f"teacher-{language}-{course}.pt")
+        teacher.fit(material.train, recipe, checkpoint)
         _report(teacher, material.held_out, recipe)
         _ask(teacher, missing, recipe)
+        checkpoint.unlink()
+    prepare_training(recipe.seed)  # what follows is the same whether or not the teacher ran
     return {
         name: Answered(examples, dict(zip(manners, read_arrays(paths[name])["steps"], strict=True)))
         for name, (examples, manners) in sets.items()

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from windvane.models.errors import InputError
 from windvane.models.training.corpora import Corpora, is_held_out, read_corpora, read_rows
 from windvane.models.training.examples import Example
 from windvane.models.training.recipe import Recipe
@@ -10,10 +11,12 @@ from windvane.models.training.teaching.labelled import read_running
 
 RUNNING = "running"
 """The corpus of model-labelled sentences of news."""
+HELD_OUT_ONE_IN = 16
 
+_VALIDATED_ONE_IN = 4
 _ARTICLES = "targets/news_articles"
 """Its labels are of whole articles, which no reader takes in at once."""
-HELD_OUT_ONE_IN, _VALIDATED_ONE_IN = 16, 4
+_LEAST_STARRED = 500
 _PROSE = {"en": "holders/en/news", "zh": "subjectivity/zh/encyclopedia"}
 
 
@@ -29,6 +32,8 @@ class Material(NamedTuple):
 
 def read_material(recipe: Recipe, language: str) -> Material:
     corpora = read_corpora(recipe.data, language) | _intents(recipe.data, language)
+    if sum(bool(row.stars) for rows in corpora.values() for row in rows) < _LEAST_STARRED:
+        raise InputError(f"{recipe.data / 'stars' / language} needs {_LEAST_STARRED} rows or more")
     corpora[RUNNING] = [row.example() for row in read_running(recipe.data, language)]
     prose = [example.text for example in corpora.pop(_ARTICLES, [])]
     prose += [row["text"] for row in read_rows(recipe.data / f"{_PROSE[language]}.train.jsonl.gz")]

@@ -63,7 +63,7 @@ class QuestionMaker:
     def sets(self) -> Iterator[tuple[str, Questions]]:
         """A labelled corpus keeps its name, and the teacher's answers soften its labels."""
         for name, examples in chain(self._corpora.items(), self._made()):
-            kind, _, source = name.partition("/")
+            kind, _, source = name.partition("/") if name not in self._corpora else ("", "", "")
             manners = [name, source, *_MANNERS[self._language].get(kind, [])]
             if source.startswith("stars/"):
                 manners.append("intents/clap")
@@ -96,7 +96,7 @@ class QuestionMaker:
                 elif name == RUNNING or is_news(name):
                     outside = [prose, prose, posts]
                 else:
-                    outside = [*reviews.values(), *[prose, posts] * (len(reviews) // 2)]
+                    outside = [*reviews.values(), *[prose, posts] * max(1, len(reviews) // 2)]
                 yield (
                     f"spliced/{name}",
                     self._spliced(name, corpus, [one for one in outside if one]),
@@ -139,7 +139,7 @@ class QuestionMaker:
 
     def _paragraphs(self) -> list[str]:
         """Runs of sentences, as in a brief that is sent with its `target`."""
-        joint, found = " " * (self._language == "en"), []
+        joint, found = " " if self._language == "en" else "", []
         texts = [text for text in self._articles if len(text) > 120 * self._piece]
         for sentences in sentences_of(texts):
             for start in range(0, len(sentences) - 1, 3):

@@ -34,8 +34,10 @@ def spliced(
     texts, alike = [example.text for example in corpus], defaultdict(list)
     for example in corpus:
         alike[example.stars, example.target].append(example.text)
-    sizes = Counter(example.stars for example in corpus)
-    for example in chance.choices(corpus, [1 / sizes[one.stars] for one in corpus], k=count):
+    sizes = Counter(round(example.stars or 0) for example in corpus)
+    for example in chance.choices(
+        corpus, [1 / sizes[round(one.stars or 0)] for one in corpus], k=count
+    ):
         luck, donors = chance.random(), alike[example.stars, example.target]
         if luck < _OUTSIDE_SHARE:
             donors = chance.choice(outside)

@@ -42,6 +42,6 @@ def names_and_things(text: str, language: str, lower_case: set[str]) -> tuple[li
         )
     names = []
     for words in map(str.split, _NAME.findall(text)):
-        if words := words[words[0].lower() in lower_case :]:
+        if words := words[1:] if words[0].lower() in lower_case else words:
             names += [" ".join(words), words[-1]]
     return list(dict.fromkeys(names)), _THING.findall(text)

@@ -40,7 +40,9 @@ _OTHER_PASSES = 3
 _CHARACTERS_A_STAR_CORPUS = {"en": 4_000_000, "zh": 2_600_000}
 _MOST_STAR_PASSES = 1.5
 _EVENED = 0.6
-"""How far a rare polarity is made as likely as a common one. Ratings are evened out fully."""
+"""How far a rare polarity is made as likely as a common one. Ratings are evened out fully,
+and running news not at all."""
+_NO_CHANCE = -30
 _SWAPPED_NAMES = 0.3
 _MAX_PIECES = 288
 _TRAINED_PIECES, _ASKED_PIECES = (7000, 48_000) if ON_GPU else (1000, 2000)
@@ -68,6 +70,7 @@ class Teacher(nn.Module):
         self._tuned.requires_grad_(True)
         self.heads = nn.Linear(self.encoder.config.hidden_size, (1 + len(corpora)) * len(CLASSES))
         nn.init.normal_(self.heads.weight, std=0.002)
+        self._absent = np.zeros((len(corpora), len(CLASSES)))
         self.to(DEVICE)
 
     def forward(self, sequences: Sequences, chosen: Indices) -> Tensor:
@@ -91,9 +94,10 @@ class Teacher(nn.Module):
         counts = np.zeros((len(corpora), len(CLASSES)))
         np.add.at(counts, (sources[seen], classes[seen]), 1)
         evened = [
-            1 if name.startswith("stars/") else _EVENED * (name != RUNNING) for name in corpora
+            1 if name.startswith("stars/") else 0 if name == RUNNING else _EVENED
+            for name in corpora
         ]
-        self._absent = np.where(counts, 0, -30)
+        self._absent = np.where(counts, 0.0, _NO_CHANCE)
         priors = tensor(np.log(counts + 1) * np.array(evened)[:, None] + self._absent)
 
         swapping = random.Random(recipe.seed)
@@ -110,7 +114,7 @@ class Teacher(nn.Module):
         groups.append({"params": list(self.heads.parameters()), "lr": _HEAD_RATE})
         batches = sequences.shuffled(np.arange(len(seen)), _TRAINED_PIECES, chance)
         recipe.progress(f"the teacher learns from {sequences.bounds[-1]:,} pieces")
-        fine_tune(self, groups, batches, loss_of, checkpoint, recipe.progress)
+        fine_tune(self, groups, batches, loss_of, checkpoint, recipe)
         if ON_GPU:
             self.encoder.half()
 

@@ -2,9 +2,9 @@
 
 import sys
 from enum import StrEnum
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Annotated
 
 import typer
@@ -33,7 +33,8 @@ _STAGES = (
     (Part.PAPER,),
     (Part.THEMES,),
 )
-"""Each needs what those before it build."""
+"""A language's parts share its teacher's answers, so they never run side by side. The last two
+stages analyse with the new readers."""
 
 
 @app.command()
@@ -52,18 +53,21 @@ def retrain(
     ] = 0,
     effort: Annotated[
         float | None,
-        typer.Option(min=0.001, help="Scales the training.", show_default="1 on a GPU, or 0.05"),
+        typer.Option(
+            min=0.001, help="Scales the readers' training.", show_default="1 on a GPU, or 0.05"
+        ),
     ] = None,
     validate: Annotated[
         bool, typer.Option(help="Holds out a quarter of the rows, not a sixteenth.")
     ] = False,
     cache: Annotated[
         Path | None,
-        typer.Option(help="Keeps the teachers' answers and checkpoints for the next run."),
+        typer.Option(help="Keeps answers and checkpoints.", show_default="your cache folder"),
     ] = None,
 ) -> None:
     """Build the shipped models from nothing. To fit them to your own domain, use `train`."""
     from joblib import Parallel, delayed
+    from platformdirs import user_cache_path
 
     from windvane.models.arrays import SHIPPED
 
@@ -73,18 +77,24 @@ def retrain(
     encoded = {*parts} - {Part.PAPER}
     if encoded and not all(map(find_spec, ["onnx", "torch", "transformers"])):
         raise InputError("retraining needs the `train` extra: in a clone, pip install '.[train]'")
-    out = out or SHIPPED
-    out.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory() as temporary:
-        recipe = Recipe(data, cache or Path(temporary), seed, validate=validate)
-        recipe.cache.mkdir(parents=True, exist_ok=True)
-        for stage in _STAGES:
-            jobs = [delayed(_build)(part, recipe, effort, out) for part in stage if part in parts]
-            Parallel(n_jobs=2 if len(jobs) > 1 else 1)(jobs)
+    on_gpu = bool(encoded) and import_module("windvane.models.training.device").ON_GPU
+    if encoded - {Part.HOLDERS} and not (on_gpu or out or effort):
+        raise InputError(
+            "there is no GPU, so the new models would be weaker than the shipped ones that they "
+            "replace: give --out, or --effort to replace them all the same"
+        )
+    out, cache = out or SHIPPED, cache or user_cache_path("windvane") / "training"
+    for folder in (out, cache):
+        folder.mkdir(parents=True, exist_ok=True)
+    recipe = Recipe(data, cache, seed, effort or (1 if on_gpu else _EFFORT_ON_CPU), validate)
+    print(f"on the {'GPU' if on_gpu else 'CPU'}, at effort {recipe.effort}", file=sys.stderr)
+    for stage in _STAGES:
+        jobs = [delayed(_build)(part, recipe, out) for part in stage if part in parts]
+        Parallel(n_jobs=2 if len(jobs) > 1 and not on_gpu else 1)(jobs)
     print(f"wrote {out}", file=sys.stderr)
 
 
-def _build(part: Part, recipe: Recipe, effort: float | None, out: Path) -> None:
+def _build(part: Part, recipe: Recipe, out: Path) -> None:
     from windvane.models.paper import shipped
 
     def progress(message: str) -> None:
@@ -98,11 +108,10 @@ def _build(part: Part, recipe: Recipe, effort: float | None, out: Path) -> None:
     from windvane.models.holders.training.build import train_holders
     from windvane.models.loading import holders_file
     from windvane.models.themes.training.build import build_themes
+    from windvane.models.training.build import build_fast
     from windvane.models.training.careful.build import build_careful
-    from windvane.models.training.device import ON_GPU
-    from windvane.models.training.retrain import build_fast
 
-    recipe = recipe._replace(effort=effort or (1 if ON_GPU else _EFFORT_ON_CPU), progress=progress)
+    recipe = recipe._replace(progress=progress)
     if part == Part.HOLDERS:
         train_holders(recipe.data, holders_file(out).parent, recipe.seed)
     elif part == Part.THEMES:

@@ -11,7 +11,7 @@ from windvane.models.fast.model import FORMAT, model_file
 from windvane.models.scoring.subjectivity import subjectivity_file
 from windvane.models.text.vocabulary import Vocabulary
 from windvane.models.training.corpora import TASKS, read_lexicons
-from windvane.models.training.device import prepare_training
+from windvane.models.training.derived import derived_lessons
 from windvane.models.training.fitting import fit
 from windvane.models.training.lessons import LessonMaker
 from windvane.models.training.measures import in_language, measure
@@ -28,7 +28,6 @@ _WEAKLY_LABELLED = "targets/finance_negative"
 
 
 def build_fast(recipe: Recipe, language: str, out: Path) -> None:
-    prepare_training(recipe.seed)
     material = read_material(recipe, language)
     sets = answered(material, language, recipe)
     train, held_out = (
@@ -49,7 +48,7 @@ def build_fast(recipe: Recipe, language: str, out: Path) -> None:
         if name != _WEAKLY_LABELLED and "intents/" not in name
     }
     table = with_star_statistics(table, [lessons[name] for name in train])
-    lessons |= maker.derived(train, lexicons, objective, recipe.seed)
+    lessons |= derived_lessons(maker, train, lexicons, objective, recipe.seed)
     arrays = fit(lessons, table, language, recipe).arrays() | {
         "format": np.array(FORMAT),
         "vocabulary": pack_words(table.words),
