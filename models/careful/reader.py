@@ -15,7 +15,7 @@ from windvane.models.text.words import Floats, Kind
 
 MODEL, TOKENISER, CHECKSUM = "model.onnx", "tokenizer.json", "checksum.txt"
 
-_EXCERPT_BARS = {"en": [3.8, 3.5], "zh": [3.6, 4.0]}
+_EXCERPT_BARS = {"en": [3.8, 3.5], "zh": [3.5, 4.0]}
 """Against and for, in a passage of a longer text. They were set on held-out running news,
 and on articles with a target whose labels training never reads."""
 _CHINESE_SHARE = 0.15

@@ -41,7 +41,7 @@ _TAUGHT_WEIGHTS = {
 _TAUGHT_CHANCE = 0.6
 _VECTOR_WEIGHT = 0.8
 _STRENGTH = 1.5
-_LEAST_CHANCE = {"en": (0.45, 0.22), "zh": (0.04, 0.035)}
+_LEAST_CHANCE = {"en": (0.45, 0.37), "zh": (0.04, 0.035)}
 """For each tag. Cues are right but miss much, so a model that had only cues is too shy."""
 _LEVELS = 1000
 
