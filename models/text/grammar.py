@@ -71,7 +71,8 @@ _WORDS = {
         however although though while whereas said says say
         的 地 得 了 着 是 在 和 与 及 或 我 你 他 她 它 我们 你们 他们 这 那 这个 那个 这家 这款
         这种 一个 个 也 都 就 还 又 很 非常 十分 特别 比较 挺 真 真的 太 更 最 有点 但 但是
-        不过 可是 而 而且 却 把 吗 呢 吧 啊 说 表示 指出""",
+        不过 可是 而 而且 却 把 吗 呢 吧 啊 说 表示 指出 认为 觉得 已经 仍然 依旧 依然 更是 甚至
+        确实 的确 其实 算是 作为 成为 为了 因 最后 过去 还有""",
     Role.JOINER: "and because since 而且 并且 所以 因为 还 也 又",
     Role.THING: "it its they their 它 它们 其 他们 该 该项 该款 该车 该店 该市 该行 此举 此项",
     Role.PERSON: "he she his her 他 她",

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
+from windvane.models.analysis import Polarity
 from windvane.models.text.words import Floats
 from windvane.models.training.corpora import Corpora, has_neutral, is_news
 from windvane.models.training.examples import Example, polarity_chances
@@ -41,7 +42,12 @@ _EXCERPT_PASSES = {RUNNING: 7, "news": 2.2, "spliced/running": 1}
 _OF_REVIEWS = ("aspects", "phone_posts")
 """These are shown as passages too, since `--reader careful` reads long reviews so."""
 _PATTERNS = {"en": 9000, "zh": 40_000}
-_SPEAKERS, _HEADLINES = 5000, 10_000
+_SPEAKERS, _PLAIN_HEADLINES = 5000, 10_000
+_HEADLINES: dict[str, tuple[Polarity, int]] = {
+    "routine": ("neutral", 10_000),
+    "good_news": ("positive", 2000),
+    "bad_news": ("negative", 2000),
+}
 _SURE = 0.9
 _CLAUSE = re.compile(r"[^，。；！？：,;!?:]{5,24}(?=[，。；]|$)")
 _FRAMES = {
@@ -76,20 +82,34 @@ def course(
 
     named = [*corpora.get(RUNNING, []), *corpora.get("targets/finance_headlines", [])]
     names = sorted({str(example.target) for example in named} | {*read_words(language)["name"]})
-    made, scores = zip(*pattern_examples(language, names, _PATTERNS[language], chance), strict=True)
-    yield Unit(made, np.eye(3)[np.sign(scores).astype(int) + 1], 1, 0.5)
+    patterned, scores = zip(
+        *pattern_examples(language, names, _PATTERNS[language], chance), strict=True
+    )
+    yield Unit(patterned, np.eye(3)[np.sign(scores).astype(int) + 1], 1, 0.5)
     if spoken := list(_speakers(corpora, names, language, chance)):
         yield Unit(spoken, polarity_chances(spoken), 1, 0.5)
-    headlines = corpora.get("targets/finance_headlines", [])
-    if headlines and "news" in sets and not has_neutral(headlines):
-        plain = list(_plain_headlines(sets["news"], headlines, read_words(language), chance))
-        yield Unit(plain, polarity_chances(plain), 2, 0)
+    if headlines := corpora.get("targets/finance_headlines"):
+        made = list(_headlines(headlines, read_words(language), chance))
+        if "news" in sets and not has_neutral(headlines):
+            made += _plain_headlines(sets["news"], headlines, chance)
+        yield Unit(made, polarity_chances(made), 2, 0)
+
+
+def _headlines(
+    headlines: Sequence[Example], book: Book, chance: random.Random
+) -> Iterator[Example]:
+    """From patterns, about real firms: a loss that shrinks is good news, and a meeting is none."""
+    firms = [str(example.target) for example in headlines]
+    for slot, (label, count) in _HEADLINES.items():
+        for firm in chance.choices(firms, k=count) if slot in book else ():
+            deed = filled(chance.choice(book[slot]), {**book, "y": firms}, chance)
+            yield Example(firm + deed, target=firm, label=label)
 
 
 def _plain_headlines(
-    news: Answered, headlines: Sequence[Example], book: Book, chance: random.Random
+    news: Answered, headlines: Sequence[Example], chance: random.Random
 ) -> Iterator[Example]:
-    """Routine business, or what someone does in a neutral sentence, as a firm's headline.
+    """What someone does in a neutral sentence, as a firm's headline.
 
     Without these, a corpus of good and bad headlines would teach that there are no others.
     """
@@ -100,12 +120,8 @@ def _plain_headlines(
         if neutral > _SURE and example.text not in own
         if (clause := _CLAUSE.match(example.text.partition(str(example.target))[2]))
     ]
-    deeds = chance.sample(deeds, min(len(deeds), _HEADLINES))
-    firms = [str(example.target) for example in headlines]
-    if "routine" in book:
-        deeds += [filled("{routine}", {**book, "y": firms}, chance) for _ in range(_HEADLINES)]
-    for deed in deeds:
-        firm = chance.choice(firms)
+    for deed in chance.sample(deeds, min(len(deeds), _PLAIN_HEADLINES)):
+        firm = str(chance.choice(headlines).target)
         yield Example(firm + chance.choice(["", "："]) + deed, target=firm, label="neutral")
 
 
