@@ -15,9 +15,10 @@ from windvane.models.text.words import Floats, Kind
 
 MODEL, TOKENISER, CHECKSUM = "model.onnx", "tokenizer.json", "checksum.txt"
 
-_EXCERPT_BARS = {"en": [3.8, 3.5], "zh": [3.5, 4.0]}
-"""Against and for, in a passage of a longer text. They were set on held-out running news,
-and on articles with a target whose labels training never reads."""
+_OPINION_BARS = {"en": [3.5, 3.5], "zh": [3.5, 4.0]}
+"""Against and for, in a passage where only opinion counts. Set on held-out running news."""
+_EXCERPT_BARS = {"en": [4.3, 3.3], "zh": [NEUTRAL_LOGIT] * 2}
+"""In any other passage of a long text. Set on articles whose labels training never reads."""
 _CHINESE_SHARE = 0.15
 
 
@@ -45,7 +46,8 @@ class CarefulReader:
         with self._lock:
             if language not in self._loaded:
                 self._loaded[language] = Transformer(self._folders[language])
-        bars = _EXCERPT_BARS[language] if stretch.excerpt else [NEUTRAL_LOGIT] * 2
+        of_passages = _OPINION_BARS if stretch.opinion_only else _EXCERPT_BARS
+        bars = of_passages[language] if stretch.excerpt else [NEUTRAL_LOGIT] * 2
         transformer = self._loaded[language]
         cases = transformer.cases(transformer.splitter.split(batch, stretch))
         return word_scores(cases, len(stretch.tokens), bars)

@@ -45,8 +45,8 @@ _PATTERNS = {"en": 9000, "zh": 40_000}
 _SPEAKERS, _PLAIN_HEADLINES = 5000, 10_000
 _HEADLINES: dict[str, tuple[Polarity, int]] = {
     "routine": ("neutral", 10_000),
-    "good_news": ("positive", 2000),
-    "bad_news": ("negative", 2000),
+    "good_news": ("positive", 4000),
+    "bad_news": ("negative", 4000),
 }
 _SURE = 0.9
 _CLAUSE = re.compile(r"[^，。；！？：,;!?:]{5,24}(?=[，。；]|$)")

@@ -1,4 +1,4 @@
-"""News under the shipped careful reader. No training pattern was written with these in view."""
+"""News under the shipped careful reader. No sentence here is a training pattern."""
 
 import random
 import subprocess
@@ -74,6 +74,19 @@ def test_a_routine_headline_is_no_news_either_way(analyser, text):
 def test_bad_news_counts_in_a_brief_but_is_no_opinion_in_an_article(analyser, plain, news, name):
     assert opinion(analyser, news, name).polarity == "negative"
     assert opinion(analyser, plain + news, name).evidence == []
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "polarity"),
+    [
+        ("Norrell sharply cuts its annual losses", "Norrell", "positive"),
+        ("Norrell's annual losses deepen sharply", "Norrell", "negative"),
+        ("远帆航空全年亏损较上年收窄四成", "远帆航空", "positive"),
+        ("远帆航空全年亏损较上年扩大四成", "远帆航空", "negative"),
+    ],
+)
+def test_a_bad_thing_that_shrinks_is_good_news(analyser, text, name, polarity):
+    assert opinion(analyser, text, name).polarity == polarity
 
 
 def test_the_deciding_word_is_shown_and_the_name_is_not(analyser):
