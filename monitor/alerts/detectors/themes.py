@@ -34,7 +34,7 @@ _MIDDLING = 3
 _CALM = 200
 """So many complaints with no more of the theme than twice the usual, and it has faded."""
 _CONTRASTED = 300
-_WINDOW = 5 * MEMORY
+_WINDOW = 4 * MEMORY
 """So many complaints of a long history are held at once, in some tens of megabytes."""
 
 
