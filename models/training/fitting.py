@@ -8,7 +8,7 @@ import torch
 from windvane.models.fast.inputs import BLANK, FLAGS
 from windvane.models.scoring.places import Place
 from windvane.models.text.tokens import owners
-from windvane.models.text.words import Floats, Indices, Kind
+from windvane.models.text.words import Floats, Kind
 from windvane.models.training.corpora import is_news
 from windvane.models.training.device import ON_GPU, tensor
 from windvane.models.training.lessons import Lesson, balancing_weights
@@ -90,10 +90,8 @@ def _dose(name: str, lesson: Lesson) -> tuple[Floats, Floats]:
 
     A set's classes are evened out, half by drawing the rare ones more often and half by weight.
     """
-    classes: Indices = (lesson.ratings if lesson.ratings.any() else lesson.polarities).argmax(
-        axis=1
-    )
-    rarity = np.sqrt(balancing_weights(classes).clip(max=9))
+    chances = lesson.ratings if lesson.ratings.any() else lesson.polarities
+    rarity = np.sqrt(balancing_weights(chances.argmax(axis=1)).clip(max=9))
     passes = next((n for start, n in _PASSES.items() if name.startswith(start)), _OTHER_PASSES)
     passes *= min(1, _LARGE_TOKENS / len(lesson.inputs.rows)) ** 0.35
     passes *= _NEWS_SHARE if is_news(name) or name in _OF_NEWS else 1

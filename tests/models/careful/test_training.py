@@ -75,6 +75,7 @@ def test_a_stopped_run_ends_as_a_whole_one_and_its_export_agrees(tmp_path, monke
             raise KeyboardInterrupt
 
     whole, steps = tuned(), []
+    (tmp_path / "run.pt").unlink()
     with pytest.raises(KeyboardInterrupt):
         tuned(stop_at_four)
     assert all(map(torch.equal, whole.parameters(), tuned(steps.append).parameters()))
