@@ -9,7 +9,7 @@ import numpy as np
 
 from windvane.models.careful.classifier import Classifier
 from windvane.models.careful.reader import CarefulReader
-from windvane.models.careful.stretches import MAX_TOKENS, Stretch, of_documents, toward_topics
+from windvane.models.careful.stretches import Stretch, is_long, of_documents, toward_topics
 from windvane.models.careful.typos import respelt
 from windvane.models.errors import InputError
 from windvane.models.scoring.batch import Batch
@@ -52,7 +52,7 @@ class Rereading:
         if not (chosen := self._chosen(batch)).any():
             return
         if not self.reader.reads_whole_articles:
-            chosen &= ~batch.is_news | (np.diff(batch.token_bounds) <= MAX_TOKENS)
+            chosen &= ~(batch.is_news & is_long(batch, np.arange(len(batch)), False))
         stretches = of_documents(batch, np.flatnonzero(chosen))
         self._replace(batch, stretches, batch.token_bounds, first)
 

@@ -49,10 +49,10 @@ def is_long(batch: Batch, documents: Indices, targeted: Flags | bool) -> Flags:
 
 def of_documents(batch: Batch, documents: Indices) -> Iterator[Stretch]:
     """Toward no topic: a short document whole, and a long one passage by passage."""
-    for number in documents.tolist():
+    longs = is_long(batch, documents, False).tolist()
+    for number, long in zip(documents.tolist(), longs, strict=True):
         bounds = batch.tokens.sentence_bounds[batch.bounds[number] : batch.bounds[number + 1] + 1]
         tokens = np.arange(bounds[0], bounds[-1])
-        long = len(tokens) > MAX_TOKENS
         for part in _parts((bounds - bounds[0]).tolist() if long else [0, len(tokens)]):
             yield Stretch(number, part.start, tokens[part], long)
 

@@ -17,11 +17,11 @@ WORD_PIECES = {"en": "google-bert/bert-base-uncased", "zh": "google-bert/bert-ba
 _COMPONENTS = 160
 
 
-def pretrained_vectors(words: Sequence[str], language: str, cache: Path | None) -> Matrix:
-    """Two views of each word, side by side. With a `cache`, a word is encoded only once."""
-    path = cache / f"vectors-{language}.npz" if cache else None
+def pretrained_vectors(words: Sequence[str], language: str, cache: Path) -> Matrix:
+    """Two views of each word, side by side. A word in the `cache` is not encoded again."""
+    path = cache / f"vectors-{language}.npz"
     views: dict[str, tuple[Matrix, Matrix]] = {}
-    if path and path.exists():
+    if path.exists():
         kept = read_arrays(path)
         pairs = zip(kept["encoded"], kept["pieces"], strict=True)
         views = dict(zip(unpack_words(kept["words"]), pairs, strict=True))
@@ -30,7 +30,7 @@ def pretrained_vectors(words: Sequence[str], language: str, cache: Path | None) 
         pairs = zip(_encoded(names), _mean_of_pieces(names, WORD_PIECES[language]), strict=True)
         views.update(zip(new, pairs, strict=True))
     encoded, pieces = (np.stack([views[word][side] for word in words]) for side in (0, 1))
-    if path and new:
+    if new:
         arrays: Arrays = {"words": pack_words(words), "encoded": encoded, "pieces": pieces}
         write_arrays(path, arrays, compress=False)
     return np.hstack([_reduced(encoded), _reduced(pieces)])

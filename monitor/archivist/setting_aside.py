@@ -33,7 +33,7 @@ def set_aside(store: Store, analyser: Analyser, head: Head, turn: int, error: Ex
     if isinstance(error, OTHER_FAULTS):
         return False
     transaction = Transaction(store.redis, when_full=True)
-    cursor, _ = progress.read(transaction)
+    cursor = progress.read_cursor(transaction)
 
     def fails(pages: Sequence[Page]) -> bool:
         try:

@@ -15,15 +15,13 @@ ENCODERS = {
 _PIECES_A_BATCH = 1024
 
 
-def encoded(texts: Sequence[str], language: str, cache: Path | None) -> Matrix:
-    """A vector of length 1 for each text. With a `cache`, the same texts are encoded once."""
+def encoded(texts: Sequence[str], language: str, cache: Path) -> Matrix:
+    """A vector of length 1 for each text. Texts in the `cache` are not encoded again."""
     checksum = zlib.crc32("\n".join(texts).encode())
-    path = cache / f"themes-{language}-{checksum:08x}.npy" if cache else None
-    vectors = np.load(path) if path and path.exists() else _encoded(texts, ENCODERS[language])
-    if path:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        np.save(path, vectors)
-    unit: Matrix = vectors.astype(np.float32)
+    path = cache / f"themes-{language}-{checksum:08x}.npy"
+    if not path.exists():
+        np.save(path, _encoded(texts, ENCODERS[language]))
+    unit: Matrix = np.load(path).astype(np.float32)
     unit /= np.linalg.norm(unit, axis=1, keepdims=True)
     return unit
 
