@@ -20,11 +20,12 @@ class Store(Tables):
     def __init__(self, redis: Redis, archive: Archive) -> None:
         """Refuses an archive that is not this Redis's own."""
         super().__init__(redis)
-        self.archive, self.id = archive, archive.create()
+        self.archive, offered = archive, archive.create()
         archive.records.topic_names = lambda: self.topics.current().names
         if self.archive_id() is None and archive.reached()[0] == 0:
-            self.adopt_archive(self.id)
-        if self.archive_id() != self.id:
+            self.adopt_archive(offered)
+        self.id = self.archive_id() or ""
+        if self.id not in archive.ids():
             raise InputError(
                 "this Redis and this archive do not belong together. Give the --archive that "
                 "was used with this Redis before, or restore both from one back-up"

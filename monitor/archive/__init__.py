@@ -27,7 +27,11 @@ class Archive:
         create_views(engine)
         if not engine.column("SELECT id FROM about"):
             engine.insert("about", ["id"], b'["%b"]' % os.urandom(12).hex().encode())
-        return str(engine.column("SELECT min(id) FROM about")[0])
+        return min(self.ids())
+
+    def ids(self) -> list[str]:
+        """Processes that create it at the same moment may each give it one."""
+        return list(map(str, self.engine.column("SELECT id FROM about")))
 
     def ping(self) -> None:
         self.engine.run("SELECT 1")
