@@ -23,8 +23,9 @@ def run(*arguments, **environment):
 
 
 def write_reviews(path, dated=True):
-    """Ten days dated ahead of the clock, in no order; the fifth and sixth are bad."""
-    rng, start, rows = random.Random(0), datetime.now(UTC) + timedelta(days=30), []
+    """Ten days dated ahead of the clock, in no order; their weekend is bad."""
+    start = datetime.fromisocalendar(datetime.now(UTC).year + 2, 1, 2).replace(tzinfo=UTC)
+    rng, rows = random.Random(0), []
     for n in range(1000):
         bad = rng.random() < (0.8 if 400 <= n < 600 else 0.15)
         text = "Terrible, awful <img src=x> junk." if bad else "Excellent, I love it."

@@ -22,8 +22,8 @@ USUAL_WOBBLE = 0.005
 T = TypeVar("T")
 
 _WEEKEND = (2, 3)  # day 0 was a Thursday
-_STARK = 0.06
-"""A weekend that differs by so much is learned from its first two days."""
+_STARK, _ALLOWANCE = 0.06, 0.1
+"""If the only weekend so far was worse by the first, the next may be worse by up to the second."""
 _PARTS = 8
 _DAYS_KEPT = 112
 _FEWEST_DOCUMENTS = 20
@@ -125,20 +125,25 @@ class Rhythm(msgspec.Struct):
 def _weekly(weeks: Sequence[Sequence[_Day]]) -> dict[int, float]:
     """The weekend first, since its days are learned sooner together, and then each weekday.
 
-    They sum to nothing, so that whole weeks from before they were known need no correction.
+    A weekend counts once, not by its days, since one bad spell can cover both. The effects are
+    relative to Monday to Friday, because alerts took any stark weekend out of the early baseline.
     """
     residuals = [
-        (day.number % 7, day.level - statistics.median(other.level for other in week))
+        (day.number, day.level - statistics.median(other.level for other in week))
         for week in weeks
         for day in week
     ]
-    by_kind = _effects((weekday in _WEEKEND, extra) for weekday, extra in residuals)
-    if len(weeks) < 2 and abs(by_kind.get(True, 0.0)) < _STARK:
-        return {}
-    shared = [by_kind.get(weekday in _WEEKEND, 0.0) for weekday in range(7)]
-    own = _effects((weekday, extra - shared[weekday]) for weekday, extra in residuals)
+    weekends = _group((day // 7, extra) for day, extra in residuals if day % 7 in _WEEKEND)
+    extras = list(map(statistics.fmean, weekends.values()))
+    if len(extras) < 2:  # a fall or a rhythm: expect too little for its absence to be a rise
+        extra = sum(extras)
+        return dict.fromkeys(_WEEKEND, min(extra, _ALLOWANCE)) if extra >= _STARK else {}
+    weekend = _effects((0, extra) for extra in extras).get(0, 0.0)
+    shared = [weekend * (weekday in _WEEKEND) for weekday in range(7)]
+    own = _effects((day % 7, extra - shared[day % 7]) for day, extra in residuals)
     effects = [shared[weekday] + own.get(weekday, 0.0) for weekday in range(7)]
-    return {weekday: extra - statistics.fmean(effects) for weekday, extra in enumerate(effects)}
+    usual = statistics.fmean(effects[day] for day in range(7) if day not in _WEEKEND)
+    return {weekday: extra - usual for weekday, extra in enumerate(effects)}
 
 
 def _effects(residuals: Iterable[tuple[int, float]]) -> dict[int, float]:

@@ -46,6 +46,17 @@ def test_a_bad_weekend_is_no_news_the_second_time():
     assert sum(finding.time > 9 * DAY for facts in streams for finding in found(facts)) <= 1
 
 
+@pytest.mark.parametrize("start", [*np.arange(1, 8, 0.5), 9, 16])
+def test_a_bad_spell_is_one_alert_whatever_days_it_falls_on(start):
+    facts = stream(lambda day, _: 0.2 + 0.6 * ((day >= start) & (day < start + 2)), 28, 100)
+    assert [(f.direction, f.resolution) for f in found(facts)] == [("down", "recovered")]
+
+
+def test_a_bad_first_weekend_does_not_hide_a_bad_second_one():
+    facts = stream(lambda day, _: 0.15 + 0.5 * ((day - 2) % 7 < 2), 13)
+    assert [(f.direction, f.time // DAY) for f in found(facts)] == [("down", 2), ("down", 9)]
+
+
 @pytest.mark.parametrize(("after", "direction"), [(0.6, "down"), (0.02, "up")])
 def test_a_step_is_one_alert_that_ends_as_the_new_normal(after, direction):
     [finding] = found(stream(lambda day, _: np.where(day < 14, 0.25, after), 45))
