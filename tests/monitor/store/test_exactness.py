@@ -197,6 +197,11 @@ def test_another_archive_is_refused(log, new_archive):
         Store(log.store.redis, log.store.archive)
 
 
+def test_an_archive_that_two_processes_named_at_once_is_still_accepted(log):
+    log.store.archive.engine.insert("about", ["id"], b'["0"]')
+    assert Store(log.store.redis, log.store.archive).id == log.store.id != "0"
+
+
 def test_the_tables_follow_the_workers_while_a_full_journal_makes_them_wait(log):
     log.store.journal.most_bytes = 1
     log.journal([log.arrival(document(1))])
