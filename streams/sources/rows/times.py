@@ -12,8 +12,11 @@ CHINA = timezone(timedelta(hours=8))
 CHICAGO = timezone(timedelta(hours=-6))
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_NUMBER = re.compile(r"(?!(?:19|20)\d\d[01]\d[0-3]\d(?:\d{6})?$)\d+(?:[.,]\d+)?")
-_YEAR_LAST = re.compile(r"\s*(\d\d?)[-/.] ?(\d\d?)[-/.] ?(?:\d{4}|\d\d)(?!\d)")
+_NUMBER = re.compile(r"(?!(?:19|20)\d\d[01]\d[0-3]\d(?:\d{4}|\d{6})?$)\d+(?:[.,]\d+)?")
+_YEAR_LAST = re.compile(
+    r"\D*+(?:\d\d?:[\d:.]++\D*+)?"  # a weekday or a clock may come first
+    r"(?P<date>(?P<first>\d\d?)[-/.] ?(?P<second>\d\d?)[-/.] ?(?:\d{4}|\d\d))(?!\d)"
+)
 _CLOCK = re.compile(
     r"(?<![\d+-])(\d\d?)[:：时時点點](?:(\d\d?)(?:[:：分](?:(\d\d?(?:\.\d+)?)秒?)?)?)?"
     r"(?:\s?([AaPp])\.?[Mm]\b\.?)?"
@@ -23,8 +26,10 @@ _HALVES = {"上午": "A", "早上": "A", "凌晨": "A", "中午": "N", "下午":
 _FOR_DATEUTIL = [
     (re.compile(r" ?[年月] ?"), "-"),
     (re.compile(rf"(?:星期|周|週).|[日号號]|{'|'.join(_HALVES)}|T(?={_MIDNIGHT})"), " "),
+    # Brackets just after the clock may hold its zone. Any others hold a remark.
+    (re.compile(rf"(?<={_MIDNIGHT}) *\(([A-Z]{{3,4}}(?: ?[+-][\d:]+)?)\)$"), r"\1"),
     # It reads GMT+8 as POSIX does, eight hours west; people mean east.
-    (re.compile(r"(?:GMT|UTC)(?=[+-]\d)|\([^()]*\)$|^Reviewed in .* on "), ""),
+    (re.compile(r"(?:GMT|UTC) ?(?=[+-]\d)|\([^()]*\)$|^Reviewed in .* on "), ""),
 ]
 _HOURS_EAST = {
     "EST": -5,
@@ -97,7 +102,7 @@ def possible_orders(value: object) -> list[DateOrder]:
     """
     if not isinstance(value, str) or not (date := _YEAR_LAST.match(value)):
         return []
-    first, second = int(date[1]), int(date[2])
+    first, second = int(date["first"]), int(date["second"])
     months: dict[DateOrder, int] = {"dmy": second, "mdy": first}
     return [] if first == second else [order for order, month in months.items() if month <= 12]
 
@@ -155,7 +160,7 @@ def _day(text: str, zone: tzinfo, order: DateOrder | None) -> datetime:
     from dateutil import parser
 
     date = _YEAR_LAST.match(text)
-    day_first = bool(date and _order(date[0], order) == "dmy")
+    day_first = bool(date and _order(date["date"], order) == "dmy")
     for pattern, replacement in _FOR_DATEUTIL:
         text = pattern.sub(replacement, text)
     no_year = datetime.fromisoformat("0004-01-01")

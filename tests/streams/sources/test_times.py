@@ -1,3 +1,4 @@
+import io
 from datetime import UTC, datetime, timedelta
 from time import tzset
 from zoneinfo import ZoneInfo
@@ -7,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from windvane.models.errors import InputError
-from windvane.streams.sources import Options, find_zone
+from windvane.streams.sources import Options, find_zone, read_file
 from windvane.streams.sources.rows.layout import to_document
 
 TAIPEI = Options(zone=ZoneInfo("Asia/Taipei"))
@@ -46,6 +47,7 @@ def read_time(written, options, text="Good"):
         "1710639660000000000",
         "45368.40347222222",
         "20240317094100",
+        "202403170941",
     ],
 )
 def test_one_moment_in_many_spellings(written):
@@ -68,6 +70,37 @@ def test_one_moment_in_many_spellings(written):
 def test_a_bare_date_stays_that_date(written, zone):
     time = read_time(written, Options(zone=ZoneInfo(zone)))
     assert time == datetime(2024, 3, 17, tzinfo=ZoneInfo(zone))
+
+
+@pytest.mark.parametrize(
+    "form",
+    ["Wed {} 10:00", "Wednesday, {}", "10:00 {}", "10:00:07 AM, {}", "Reviewed in India on {}"],
+)
+def test_the_order_of_day_and_month_holds_whatever_stands_before_the_date(form):
+    written = form.format("03/04/2024")
+    assert read_time(written, Options(date_order="dmy")).month == 4
+    assert read_time(written, Options(date_order="mdy")).month == 3
+    with pytest.raises(InputError, match="--date-order"):
+        read_time(written, TAIPEI)
+    file = io.BytesIO(f"text\ttime\nA\t{written}\nB\t{form.format('17/04/2024')}\n".encode())
+    assert [row.document.time.day for row in read_file(file, Options(), name="a.tsv")] == [3, 17]
+
+
+@pytest.mark.parametrize(
+    ("zone", "hours"),
+    [
+        ("UTC +8", 8),
+        ("(UTC+8)", 8),
+        ("(GMT-03:30)", -3.5),
+        ("(UTC)", 0),
+        ("(PST)", -8),
+        ("+0800 (CST)", 8),
+        ("(edited)", 9),
+    ],
+)
+def test_a_zone_in_brackets_or_with_a_space_is_read(zone, hours):
+    time = read_time(f"2024-03-17 09:41 {zone}", Options(zone=ZoneInfo("Asia/Tokyo")))
+    assert (time.hour, time.utcoffset()) == (9, timedelta(hours=hours))
 
 
 @pytest.mark.parametrize(
