@@ -26,6 +26,8 @@ def read_stars(value: object, scale: float = 5) -> float | None:
     [4.0, 4.5, 4.0, 4.0, 2.0, None]
     >>> read_stars("FOUR"), read_stars(4, scale=10)
     (4.0, 2.0)
+    >>> read_stars(0), read_stars("0/5", scale=10), read_stars("0/10"), read_stars(0, scale=10)
+    (None, None, 1.0, 1.0)
     """
     if scale == 5 and isinstance(value, (int, float)) and value is not True and 1 <= value <= 5:
         return float(value)
@@ -50,7 +52,7 @@ def _stars_in_words(value: str, scale: float) -> float | None:
         return None
     if rating := split_rating(value):
         given, best = rating[0], rating[1] or scale
-        if given == 0 and scale == 5:
+        if given == 0 and best == 5:
             return None
         if (0.5 if best == 5 else 0) <= given <= best:
             return max(1.0, given * 5 / best)
