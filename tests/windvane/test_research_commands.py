@@ -283,6 +283,14 @@ def test_bad_rows_may_be_skipped(write):
     assert errors("evaluate r.csv --method paper --skip-bad-rows")["All-3"] == 2
 
 
+@pytest.mark.parametrize("mapped", ["label=Mood", "Label = mood"])
+def test_the_column_of_labels_is_named_as_any_other(write, tmp_path, mapped):
+    write("moods.csv", "Notes,Mood,date\nBad,negative,never\nGood,positive,\n")
+    files = LabelledFiles(["text=Notes", mapped], None, False)
+    examples = files.examples(tmp_path / "moods.csv", Scale())
+    assert [(e.text, e.label) for e in examples] == [("Bad", "negative"), ("Good", "positive")]
+
+
 def test_labelled_news_is_read_as_news_and_any_other_kind_as_a_review(write, tmp_path):
     write("kinds.csv", "text,label,kind\nShares fell,negative,News\nGood,positive,book\n")
     examples = LabelledFiles(None, None, False).examples(tmp_path / "kinds.csv", Scale())

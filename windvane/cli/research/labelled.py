@@ -2,20 +2,20 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from windvane.cli.notes import name_of, say
 from windvane.models.analysis import Polarity
-from windvane.models.document import Kind
+from windvane.models.document import Document, Kind
 from windvane.models.errors import InputError
 from windvane.models.text.word_lists import read_score
 from windvane.models.training.examples import Example
 from windvane.reading import reading_options
 from windvane.streams.sources import Refusal, read_rows
 from windvane.streams.sources.records import quote
-from windvane.streams.sources.rows.columns import no_column, plain
+from windvane.streams.sources.rows.columns import no_column, plain, read_mapping
 from windvane.streams.sources.rows.layout import layout_of, to_document
 from windvane.streams.sources.rows.paths import follow
 from windvane.streams.sources.rows.ratings import read_stars
@@ -30,19 +30,7 @@ _SPELLINGS: dict[Polarity, str] = {
     "neutral": "neutral neu 中性 中立 中评 中評",
 }
 _LABELS = {word: label for label, words in _SPELLINGS.items() for word in words.split()}
-_UNREAD = (
-    "id",
-    "time",
-    "updated",
-    "kind",
-    "item",
-    "source",
-    "url",
-    "author",
-    "stars",
-    "fields",
-    "provenance",
-)
+_UNREAD = dict.fromkeys({*Document.__struct_fields__} - {"text", "title", "target"}, "")
 """Fields whose faults do not matter to training. The rating and the kind are read apart."""
 
 
@@ -107,11 +95,10 @@ class LabelledFiles:
     def __init__(
         self, mapping: list[str] | None, encoding: str | None, skip_bad_rows: bool
     ) -> None:
-        pairs = [pair.partition("=") for pair in mapping or []]
-        self._mapped = {field.strip().lower(): column.strip() for field, _, column in pairs}
-        own = [pair for pair in mapping or [] if not pair.strip().lower().startswith("label=")]
-        self._options = reading_options(mapping=own, encoding=encoding)
-        self._text_only = reading_options(mapping=[*own, *(f"{field}=" for field in _UNREAD)])
+        columns = read_mapping(mapping or [])
+        self._mapped_label = columns.pop("label", None)
+        self._options = replace(reading_options(encoding=encoding), mapping=columns)
+        self._text_only = replace(self._options, mapping=columns | _UNREAD)
         self._skip_bad_rows = skip_bad_rows
 
     def examples(self, path: Path, scale: Scale) -> list[Example]:
@@ -192,7 +179,7 @@ class LabelledFiles:
 
     def _label_column(self, values: dict[str, Any]) -> str | None:
         columns = {plain(column): column for column in values}
-        if (wanted := self._mapped.get("label")) is not None:
+        if (wanted := self._mapped_label) is not None:
             return columns.get(plain(wanted), wanted) if wanted else None
         return next((columns[name] for name in _LABEL_COLUMNS if name in columns), None)
 
