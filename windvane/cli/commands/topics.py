@@ -56,12 +56,15 @@ def import_ntcir(
     encoding: EncodingOption = None,
 ) -> None:
     """Add the topics of an NTCIR topic file."""
+    import msgspec
+
     from windvane.models.paper.ntcir import read_ntcir_topics
     from windvane.models.text.decoding import read_text
 
     topics = read_ntcir_topics(read_text(file, encoding))
     if as_toml:
-        print("\n".join(map(_toml, topics)), end="")
+        tables = (f"[[topics]]\n{msgspec.toml.encode(topic).decode()}" for topic in topics)
+        print("\n".join(tables), end="")
     else:
         _put(topics, url)
 
@@ -93,15 +96,3 @@ def _cells(topic: dict[str, Any]) -> list[str]:
     origins = [f"{key[:-1]} {name}" for key in ("items", "sources") for name in topic[key]]
     asked = filter(None, [*topic["concepts"], topic.get("query"), *origins])
     return [topic["name"], *counts, ", ".join(asked) or "everything"]
-
-
-def _toml(topic: "Topic") -> str:
-    """JSON's strings, lists and booleans are also TOML's."""
-    import json
-
-    import msgspec
-
-    pairs = msgspec.to_builtins(topic).items()
-    return "[[topics]]\n" + "".join(
-        f"{k} = {json.dumps(v, ensure_ascii=False)}\n" for k, v in pairs
-    )
