@@ -113,7 +113,7 @@ class Connection:
                 if not response.is_success:
                     response.read()
             except httpx.TransportError as error:
-                trouble, asked = f"does not answer ({error or type(error).__name__})", ""
+                trouble, asked = f"does not answer ({str(error) or type(error).__name__})", ""
             else:
                 self._answered = True
                 if response.status_code not in (429, 502, 503, 504):
