@@ -36,7 +36,8 @@ class Rss(Source):
         """A teaser never waits for its article, which follows as an edit if it comes later."""
         mark, state, articles = self.bookmark, self.status.state, Articles(self.client)
         teasers = [key for key, document in listed.items() if is_teaser(document)]
-        wanted = {key: mark.awaited.get(key, 0) for key in teasers if key in new | mark.awaited}
+        due = new.keys() | mark.awaited.keys()
+        wanted = {key: mark.awaited.get(key, 0) for key in teasers if key in due}
         sent, mark.awaited = dict(new), {}
         mark.fetched = [key for key in mark.fetched if key in listed]
         causes = []

@@ -4,7 +4,6 @@ import io
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from html.parser import HTMLParser
 from typing import Any
 
 import feedparser
@@ -12,13 +11,12 @@ import feedparser
 from windvane.models.errors import InputError
 from windvane.models.text.decoding import detect_encoding
 from windvane.models.topics.feed import without_secrets
+from windvane.streams.sources.feeds.markup import html_to_text
 from windvane.streams.sources.identities import digest
 from windvane.streams.sources.records import Options, ParsedRow, Refusal, Row, Table
 from windvane.streams.sources.rows.documents import Reading
 from windvane.streams.sources.rows.tidying import absolute
 
-_BLOCKS = re.compile("p|div|br|hr|li|tr|h[1-6]|blockquote|pre|section|article|figcaption|d[dt]")
-_UNSEEN = ("script", "style", "template", "noscript")
 _DECLARED = re.compile(r"""(?:encoding|charset)=["']?([\w-]+)""")
 _MERE_DEFAULT = re.compile("utf-?8|(?:us-)?ascii|iso-8859-1|latin-?1|windows-1252", re.IGNORECASE)
 
@@ -60,22 +58,6 @@ def saved_feed(content: bytes, encoding: str | None, options: Options) -> Table:
             entry["source"] = entry.pop("publisher", None) or options.source or feed.get("title")
             entry["kind"] = "news"
     return _table(entries)
-
-
-def html_to_text(markup: str) -> str:
-    r"""A line for each paragraph.
-
-    >>> html_to_text("<p>Tom &amp;\n <b>Jo</b></p><script>x()</script>agree")
-    'Tom & Jo\nagree'
-    """
-    prose = _Prose()
-    try:
-        prose.feed(markup)
-        prose.close()
-    except AssertionError:  # how the parser refuses a malformed <![ section
-        return html_to_text(markup.replace("<![", "&lt;!["))
-    lines = (" ".join(line.split()) for line in "".join(prose.parts).split("\n"))
-    return "\n".join(filter(None, lines))
 
 
 def _encoding(content: bytes, content_type: str) -> str:
@@ -161,27 +143,3 @@ def _table(entries: list[Values]) -> Table:
 def _plain(part: Mapping[str, str]) -> str:
     value = part.get("value", "")
     return html_to_text(value) if "html" in part.get("type", "") else value.strip()
-
-
-class _Prose(HTMLParser):
-    def __init__(self) -> None:
-        super().__init__()
-        self.parts: list[str] = []
-        self._unseen: str | None = None
-
-    def handle_starttag(self, tag: str, attrs: object) -> None:
-        if tag in _UNSEEN:
-            self._unseen = self._unseen or tag
-        self._break(tag)
-
-    def handle_endtag(self, tag: str) -> None:
-        if tag == self._unseen:
-            self._unseen = None
-        self._break(tag)
-
-    def handle_data(self, data: str) -> None:
-        if not self._unseen:
-            self.parts.append(data.replace("\n", " "))
-
-    def _break(self, tag: str) -> None:
-        self.parts.append("\n" if _BLOCKS.fullmatch(tag) else " " if tag in ("td", "th") else "")
