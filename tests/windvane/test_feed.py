@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 from tests.kafka import unique
 from tests.scripted import serving
 from tests.support import free_port
-from windvane.cli import feeding
+from windvane.cli import pacing
 from windvane.cli.main import app
 from windvane.models.document import Document
 from windvane.models.errors import InputError
@@ -121,11 +121,11 @@ def test_a_replay_keeps_the_rows_own_clock(monkeypatch):
         def sleep(self, seconds):
             self.now += seconds
 
-    monkeypatch.setattr(feeding, "time", clock := Clock())
+    monkeypatch.setattr(pacing, "time", clock := Clock())
     start = datetime(2024, 3, 17, tzinfo=UTC)
     times = [start, start + timedelta(hours=2), None, start, start + timedelta(hours=3)]
     entries = (ParsedRow(1, Document("a", time=time)) for time in times)
-    assert [clock.now for _ in feeding.pace(entries, speed=3600)] == [0, 2, 2, 2, 3]
+    assert [clock.now for _ in pacing.pace(entries, speed=3600)] == [0, 2, 2, 2, 3]
 
 
 def test_a_replay_of_a_newest_first_export_says_that_it_keeps_no_pace(tmp_path):

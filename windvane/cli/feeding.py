@@ -1,21 +1,20 @@
-"""The work behind `windvane feed`: its pace, and what it says of each file."""
+"""The work behind `windvane feed`: sends files, and says what became of each."""
 
 import sys
-import time
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from datetime import datetime
+from collections.abc import Iterator
 
 from windvane.cli.notes import say
+from windvane.cli.output.progress import progress_bar
+from windvane.cli.pacing import pace
 from windvane.feeding import Send, deliver, new_import
-from windvane.following import FedFile, Follower, Show
+from windvane.following import FedFile, Follower
 from windvane.monitor.receipts import Receipt
 from windvane.reading import Input
 from windvane.streams.sources import ParsedRow
 
 
 class Feeder:
-    """Sends files, and says what became of their rows. One that cannot be read stops no other."""
+    """A file that cannot be read stops no other."""
 
     def __init__(self, send: Send, follower: Follower | None, speed: float | None) -> None:
         self.gave_up = False
@@ -43,7 +42,7 @@ class Feeder:
         self._files.append(file := new_import(input))
         rows = _warn_of_numbering(input)
         rows = pace(rows, self._speed) if self._speed else rows
-        with _bar(file.sending.name, "sent") as show:
+        with progress_bar(file.sending.name, "sent") as show:
             deliver(file, rows, self._send, self._follower, show)
         if file.unreadable:
             say(f"windvane: {file.unreadable}")
@@ -51,7 +50,7 @@ class Feeder:
     def wait(self, patience: float) -> None:
         for file in self._files:
             if self._follower and not file.is_settled and not self.gave_up:
-                with _bar(file.sending.name, "counted") as show:
+                with progress_bar(file.sending.name, "counted") as show:
                     reason = self._follower.wait(file, patience, show)
                 if reason:
                     self.gave_up = True
@@ -85,23 +84,6 @@ def _outcomes(file: FedFile, receipt: Receipt) -> str:
     return ", ".join(f"{count:,} {what}" for what, count in counts.items() if count) or "no rows"
 
 
-def pace(entries: Iterable[ParsedRow], speed: float) -> Iterator[ParsedRow]:
-    """Holds each document back until its time comes, on a clock that starts with the first."""
-    first: datetime | None = None
-    started, told = 0.0, False
-    for entry in entries:
-        if moment := entry.document.time:
-            if first is None:
-                first, started = moment, time.monotonic()
-            due = started + (moment.timestamp() - first.timestamp()) / speed
-            if (early := due - time.monotonic()) > 0:
-                time.sleep(early)
-            if moment < first and not told:
-                say("--speed sends rows that are out of order at once: sort them oldest first")
-                told = True
-        yield entry
-
-
 def _warn_of_numbering(input: Input) -> Iterator[ParsedRow]:
     entries = input.entries(identify=True)
     if first := next(entries, None):
@@ -110,27 +92,3 @@ def _warn_of_numbering(input: Input) -> Iterator[ParsedRow]:
             input.say(f"its ids start at {first.document.id}, and {risk}")
         yield first
         yield from entries
-
-
-@contextmanager
-def _bar(name: str, verb: str) -> Iterator[Show]:
-    """A bar, where someone is watching."""
-    if not sys.stderr.isatty():
-        yield lambda rows, share: None
-        return
-    from rich import progress
-    from rich.console import Console
-
-    with progress.Progress(
-        progress.TextColumn("{task.description}", markup=False),
-        progress.BarColumn(),
-        progress.TaskProgressColumn(),
-        progress.TextColumn(f"{{task.fields[rows]:,}} {verb}"),
-        progress.TimeRemainingColumn(),
-        console=Console(stderr=True, soft_wrap=True),
-        transient=True,
-    ) as bar:
-        task = bar.add_task(name, total=None, rows=0)
-        yield lambda rows, share: bar.update(
-            task, rows=rows, completed=share, total=None if share is None else 1
-        )
