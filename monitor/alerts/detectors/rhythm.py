@@ -134,16 +134,18 @@ def _weekly(weeks: Sequence[Sequence[_Day]]) -> dict[int, float]:
         for day in week
     ]
     weekends = _group((day // 7, extra) for day, extra in residuals if day % 7 in _WEEKEND)
-    extras = list(map(statistics.fmean, weekends.values()))
-    if len(extras) < 2:  # a fall or a rhythm: expect too little for its absence to be a rise
-        extra = sum(extras)
-        return dict.fromkeys(_WEEKEND, min(extra, _ALLOWANCE)) if extra >= _STARK else {}
-    weekend = _effects((0, extra) for extra in extras).get(0, 0.0)
+    weekend = _weekend(list(map(statistics.fmean, weekends.values())))
     shared = [weekend * (weekday in _WEEKEND) for weekday in range(7)]
     own = _effects((day % 7, extra - shared[day % 7]) for day, extra in residuals)
     effects = [shared[weekday] + own.get(weekday, 0.0) for weekday in range(7)]
     usual = statistics.fmean(effects[day] for day in range(7) if day not in _WEEKEND)
     return {weekday: extra - usual for weekday, extra in enumerate(effects)}
+
+
+def _weekend(extras: Sequence[float]) -> float:
+    if len(extras) == 1:  # a fall or a rhythm: expect too little for its absence to be a rise
+        return min(extras[0], _ALLOWANCE) if extras[0] >= _STARK else 0.0
+    return _effects((0, extra) for extra in extras).get(0, 0.0)
 
 
 def _effects(residuals: Iterable[tuple[int, float]]) -> dict[int, float]:

@@ -1,7 +1,8 @@
 """A surge: an hour or a day with three times the documents of a busy one.
 
 "Busy" is what one day in seven reached over the last four weeks, in all or in one hour, so that
-the daily and weekly peaks are no surge. A Poisson bound keeps chance out at low volumes.
+the daily and weekly peaks are no surge. A surge that has faded counts as one day, however long it
+was, so that it does not hide the next. A Poisson bound keeps chance out at low volumes.
 
 >>> detector = VolumeDetector()
 >>> detector.update([(hour * 3_600_000, 10) for hour in range(240)])
@@ -11,6 +12,7 @@ the daily and weekly peaks are no surge. A Poisson bound keeps chance out at low
 """
 
 import math
+import statistics
 from collections.abc import Iterable
 
 import msgspec
@@ -44,13 +46,23 @@ class _Window(msgspec.Struct):
         self.peak = max(self.peak, self.count)
 
     def end_days(self, days: int) -> None:
-        self.peaks = [*self.peaks, self.peak, *[0] * min(days - 1, _DAYS_KEPT)][-_DAYS_KEPT:]
-        self.peak, self.busy = 0, sorted(self.peaks)[-max(len(self.peaks) // 7, 1)]
+        self._keep([*self.peaks, self.peak, *[0] * min(days - 1, _DAYS_KEPT)][-_DAYS_KEPT:])
+        self.peak = 0
+
+    def count_once(self, days: int) -> None:
+        """Of so many latest days, only the busiest stays above the usual."""
+        usual, surge = statistics.median_low(self.peaks), self.peaks[-days:]
+        levelled = [min(peak, usual) for peak in surge]
+        levelled[surge.index(max(surge))] = max(surge)
+        self._keep(self.peaks[:-days] + levelled)
 
     def limit(self, factor: float) -> float:
         if len(self.peaks) < _DAYS_NEEDED:
             return math.inf
         return max(factor * self.busy + 3 * math.sqrt(factor * self.busy), _FEWEST)
+
+    def _keep(self, peaks: list[int]) -> None:
+        self.peaks, self.busy = peaks, sorted(peaks)[-max(len(peaks) // 7, 1)]
 
 
 class VolumeDetector(msgspec.Struct):
@@ -92,7 +104,10 @@ class VolumeDetector(msgspec.Struct):
         self.days.end_days(self.day - ended)
         if firing is None or self.day == firing.time // DAY + 1:
             return []
-        if calm or time - firing.time >= _SETTLES_AFTER:
-            self.firing = None
-            return [firing.resolve(time, "faded" if calm else "new normal")]
-        return []
+        if calm:
+            for window in (self.hours, self.days):
+                window.count_once(self.day - firing.time // DAY)
+        elif time - firing.time < _SETTLES_AFTER:
+            return []
+        self.firing = None
+        return [firing.resolve(time, "faded" if calm else "new normal")]

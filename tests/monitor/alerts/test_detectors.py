@@ -179,6 +179,12 @@ def test_a_strong_weekly_rhythm_is_learned():
     assert [finding for finding in findings if finding.time > 21 * DAY] == []
 
 
+def test_a_bad_monday_is_learned_where_weekends_have_no_documents():
+    facts = stream(lambda day, _: 0.2 + 0.3 * (day // 1 % 7 == 4), 56)
+    findings = found(facts[(facts["time"] // DAY - 2) % 7 >= 2])
+    assert [finding for finding in findings if finding.time > 21 * DAY] == []
+
+
 def test_opinions_among_neutral_news_are_weighed_by_their_rarity():
     facts = stream(lambda day, _: 0.05 + 0.3 * (day > 60), 63)
     facts["standing"][facts["standing"] == Standing.POSITIVE] = Standing.NEUTRAL
@@ -236,6 +242,24 @@ def test_a_surge_is_one_alert_and_a_weekly_peak_is_none():
 
     fired, resolved = VolumeDetector().update((hour * HOUR, count(hour)) for hour in range(900))
     assert (fired.since, resolved.resolution) == (500 * HOUR, "faded")
+
+
+def surges(is_busy, days):
+    cells = ((hour * HOUR, 80 if is_busy(hour // 24) else 10) for hour in range(24 * days))
+    return [(f.time // DAY, f.resolution) for f in outcomes(VolumeDetector().update(cells))]
+
+
+@pytest.mark.parametrize("first", [9, 30])
+@pytest.mark.parametrize("length", [1, 2, 5])
+def test_a_surge_that_has_faded_does_not_hide_the_next(first, length):
+    second = first + 10
+    findings = surges(lambda day: first <= day < first + length or day == second, second + 4)
+    assert findings == [(first, "faded"), (second, "faded")]
+
+
+def test_a_surge_that_stays_or_comes_every_week_is_learned():
+    assert surges(lambda day: day >= 30, 70) == [(30, "new normal")]
+    assert [day for day, _ in surges(lambda day: day > 8 and day % 7 in (2, 3), 70)][-1] < 35
 
 
 def test_a_surge_among_dates_without_times_is_a_days():
