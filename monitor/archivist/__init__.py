@@ -17,7 +17,7 @@ from windvane.models.document import Document
 from windvane.monitor import clock
 from windvane.monitor.archive import views
 from windvane.monitor.archivist.jobs import Jobs
-from windvane.monitor.archivist.setting_aside import set_aside
+from windvane.monitor.archivist.setting_aside import set_aside, set_aside_unreadable
 from windvane.monitor.archivist.step import Analyser, Step
 from windvane.monitor.errors import BusyError
 from windvane.monitor.store import Store
@@ -112,7 +112,11 @@ class Archivist:
             return True
 
         # 2. Plan from the journal, and then a page of a job, so that neither starves the other.
-        head = self._store.journal.head(_BYTES_A_STEP)
+        try:
+            head = self._store.journal.head(_BYTES_A_STEP)
+        except journal.UnreadableError as error:
+            self._salvage(transaction, cursor, error)
+            return True
         step = Step(self._store, self._analyser, transaction, cursor)
         if step.snapshot is not self._named:
             views.name_topics(self._store.archive.engine, step.snapshot.names)
@@ -129,7 +133,8 @@ class Archivist:
             return True
 
         # 3. Change the tables and keep the archive's rows, in one write.
-        cursor.set_aside = 0
+        if any(not isinstance(page, journal.Messages) or page.messages for page in head.pages):
+            cursor.set_aside = 0
         progress.save(transaction, cursor, write)
         transaction.commit()
         self._turn = cursor.turn
@@ -165,17 +170,30 @@ class Archivist:
             self._turn = cursor.turn
             return False
         log.warning("Redis is behind the archive, from which its tables are being rebuilt")
-        snapshot = store.topics.current()
+        everything = dict.fromkeys(self._rebuild_sums(transaction).by_table, clock.ALL_TIME)
+        progress.note_changed(transaction, cursor.step, everything)
+        progress.save(transaction, cursor, None)
+        transaction.commit()
+        return True
+
+    def _salvage(
+        self, transaction: Transaction, cursor: Cursor, error: journal.UnreadableError
+    ) -> None:
+        set_aside_unreadable(transaction, cursor, error)
+        self._rebuild_sums(transaction)
+        progress.save(transaction, cursor, None)
+        transaction.commit()
+        log.error("What could not be read of the journal is now rejected", exc_info=error)
+
+    def _rebuild_sums(self, transaction: Transaction) -> Snapshot:
+        """From the archive and the journal, for the topics that it returns."""
+        store, snapshot = self._store, self._store.topics.current()
         snapshot.guard(transaction)
         waiting = journal.added(transaction)
         archived = sums.increments(store.archive.all_sums(clock.now() - sums.KEPT))
         store.sums.clear(transaction)
         sums.add(transaction, snapshot.by_table, [*archived, *waiting], [])
-        everything = dict.fromkeys(snapshot.by_table, clock.ALL_TIME)
-        progress.note_changed(transaction, cursor.step, everything)
-        progress.save(transaction, cursor, None)
-        transaction.commit()
-        return True
+        return snapshot
 
     def _rest(self, stop: threading.Event, seconds: float) -> None:
         """For so long and then until something comes, unless a person is waiting."""

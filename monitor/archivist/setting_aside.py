@@ -6,6 +6,7 @@ It becomes a rejected record, which can be sent again once the bug is mended.
 import logging
 from bisect import bisect_left
 from collections.abc import Sequence
+from contextlib import suppress
 
 import msgspec
 from msgspec.structs import replace
@@ -20,6 +21,7 @@ from windvane.monitor.events import Analysed, Arrival, Deletion, Place, Rejectio
 from windvane.monitor.store import Store
 from windvane.monitor.tables import journal, progress, rejections
 from windvane.monitor.tables.journal import Head, Messages, Page, Reply, Request
+from windvane.monitor.tables.progress import Cursor
 from windvane.monitor.tables.transaction import Transaction
 
 log = logging.getLogger(__name__)
@@ -74,6 +76,34 @@ def set_aside(store: Store, analyser: Analyser, head: Head, turn: int, error: Ex
     transaction.commit()
     log.error("The message at %s could not be archived", rejection.place, exc_info=error)
     return True
+
+
+def set_aside_unreadable(
+    transaction: Transaction, cursor: Cursor, error: journal.UnreadableError
+) -> None:
+    """The messages of the first page that do not decode, or all of it if none can be told apart.
+
+    What its worker added to the tables is forgotten, so the caller has to rebuild them.
+    """
+    if cursor.set_aside >= _MOST_IN_A_ROW:
+        raise error
+    reason = "it could not be read back from the journal: send it again, or replay Kafka"
+    page, rest = error.salvage()
+    taken = [
+        Rejection(Place(f"journal-{cursor.turn}", number, clock.now()), reason, _body(content))
+        for number, content in enumerate(rest)
+    ]
+    page.failed += [(row, reason) for each in taken if (row := each.provenance())]
+    journal.replace_unreadable(transaction, page)
+    rejections.note(transaction, taken)
+    cursor.set_aside += len(taken)
+
+
+def _body(content: bytes) -> bytes:
+    """A message's document as JSON, so that it can be sent again. Anything else, as it is."""
+    with suppress(*journal.UNDECODABLE, LookupError, TypeError):
+        return msgspec.json.encode(msgspec.msgpack.decode(content)["arrival"]["document"])
+    return content
 
 
 def _sound_page(analyser: Analyser) -> Messages:

@@ -32,7 +32,7 @@ from windvane.monitor.tables.transaction import ConflictError, Transaction
 
 log = logging.getLogger(__name__)
 
-OTHER_FAULTS = (BusyError, ConflictError, InputError, MemoryError, OSError, RedisError)
+OTHER_FAULTS = (BusyError, ConflictError, ImportError, InputError, MemoryError, OSError, RedisError)
 """Those of a store, the machine or the settings, which say nothing of a document."""
 
 _ERASED_A_STEP = 2000

@@ -1,7 +1,8 @@
 """The journal: all that the archivist has yet to settle, in one order."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from typing import Literal
 
 import msgspec
@@ -87,7 +88,39 @@ class Head(msgspec.Struct):
     """More is waiting."""
 
 
-_decode = msgspec.msgpack.Decoder(Page).decode
+class UnreadableError(Exception):
+    """A page does not decode: it is damaged, or holds what this version does not expect."""
+
+    def __init__(self, content: bytes) -> None:
+        super().__init__("a page of the journal cannot be decoded")
+        self.content = content
+        """Decompressed, if it could be."""
+
+    def salvage(self) -> tuple[Messages, list[bytes]]:
+        """The messages that do decode, as a page that has added nothing, and the rest."""
+        try:
+            outline = msgspec.msgpack.decode(self.content, type=_Outline)
+        except UNDECODABLE:
+            return Messages([], {}, []), [self.content]
+        page, rest = Messages([], outline.tables, [], outline.failed), []
+        for message in outline.messages:
+            try:
+                page.messages.append(_decode_message(message))
+            except UNDECODABLE:
+                rest.append(bytes(message))
+        return page, rest
+
+
+class _Outline(msgspec.Struct, tag=Messages.__name__):
+    messages: list[msgspec.Raw]
+    tables: dict[str, int]
+    failed: list[tuple[Provenance, str]] = []
+
+
+UNDECODABLE = (zstandard.ZstdError, msgspec.DecodeError, ValueError, OverflowError, RecursionError)
+
+_decode: Callable[[bytes], Page] = msgspec.msgpack.Decoder(Page).decode
+_decode_message = msgspec.msgpack.Decoder(Analysed | Deletion).decode
 
 
 def append(transaction: Transaction, page: Page) -> None:
@@ -100,7 +133,7 @@ def rewrite(transaction: Transaction, position: int, page: Page) -> None:
     if old is None:
         raise ConflictError
     transaction.run("LSET", keys.JOURNAL, position, stored := _packed(page))
-    _resize(transaction, [_decode(zstandard.decompress(old))], len(old), -1)
+    _resize(transaction, [_unpacked(old)[0]], len(old), -1)
     _resize(transaction, [page], len(stored), 1)
 
 
@@ -110,11 +143,18 @@ def remove(transaction: Transaction, head: Head) -> None:
 
 
 def added(transaction: Transaction) -> Increments:
-    """What the workers have added to the tables for all the pages that wait."""
-    transaction.get(keys.ARCHIVIST, "bytes")
-    stored = call(transaction.redis, "LRANGE", keys.JOURNAL, 0, -1)
-    pages = (_decode(zstandard.decompress(each)) for each in stored)
+    """What the workers have added to the tables for all the pages that wait and can be read."""
+    pages = (page for page, _ in _waiting(transaction))
     return [each for page in pages if isinstance(page, Messages) for each in page.added]
+
+
+def replace_unreadable(transaction: Transaction, page: Messages) -> None:
+    """The first page. Nobody knows what it counted for, so the journal is measured afresh."""
+    transaction.run("LSET", keys.JOURNAL, 0, stored := _packed(page))
+    transaction.set(keys.ARCHIVIST, {"events": 0, "bytes": 0, "requests": 0})
+    _resize(transaction, [page], len(stored), 1)
+    for later, size in _waiting(transaction, first=1):
+        _resize(transaction, [later], size, 1)
 
 
 def answer(transaction: Transaction, reply_to: str, reply: Reply) -> None:
@@ -131,15 +171,23 @@ class Journal:
         return int(size or 0)
 
     def head(self, most_bytes: int) -> Head:
-        """The oldest pages, up to about `most_bytes` when decompressed."""
+        """The oldest pages, up to about `most_bytes` when decompressed.
+
+        They end before one that cannot be read. If that is the first, `UnreadableError` is raised.
+        """
         head, unpacked, count = Head(), 0, 2
         while stored := call(self._redis, "LRANGE", keys.JOURNAL, len(head.pages), count - 1):
             for each in stored:
-                page = _decode(data := zstandard.decompress(each))
+                try:
+                    page, size = _unpacked(each)
+                except UnreadableError:
+                    if not head.pages:
+                        raise
+                    return msgspec.structs.replace(head, full=True)
                 if head.pages and not isinstance(page, Messages):
                     return msgspec.structs.replace(head, full=True)
                 head.pages.append(page)
-                head.bytes, unpacked = head.bytes + len(each), unpacked + len(data)
+                head.bytes, unpacked = head.bytes + len(each), unpacked + size
                 if unpacked >= most_bytes or not isinstance(page, Messages):
                     return msgspec.structs.replace(head, full=True)
             count += min(count, _PAGES_A_READ)
@@ -161,7 +209,28 @@ def _packed(page: Page) -> bytes:
     return zstandard.compress(msgspec.msgpack.encode(page), 1)
 
 
-def _resize(transaction: Transaction, pages: Sequence[Page], size: int, sign: int) -> None:
+def _unpacked(stored: bytes) -> tuple[Page, int]:
+    """With its size when decompressed."""
+    content = stored
+    try:
+        content = zstandard.decompress(stored)
+        return _decode(content), len(content)
+    except UNDECODABLE as error:
+        raise UnreadableError(content) from error
+
+
+def _waiting(transaction: Transaction, first: int = 0) -> Iterator[tuple[Page | None, int]]:
+    """Each page, if it can be read, and its stored size. A page that comes later is a conflict."""
+    transaction.get(keys.ARCHIVIST, "bytes")
+    for stored in call(transaction.redis, "LRANGE", keys.JOURNAL, first, -1):
+        page = None
+        with suppress(UnreadableError):
+            page, _ = _unpacked(stored)
+        yield page, len(stored)
+
+
+def _resize(transaction: Transaction, pages: Sequence[Page | None], size: int, sign: int) -> None:
+    """A page that cannot be read counts as one request."""
     requests = sum(not isinstance(page, Messages) for page in pages)
     events = requests + sum(
         len(p.messages) + len(p.failed) for p in pages if isinstance(p, Messages)

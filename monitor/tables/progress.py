@@ -41,7 +41,7 @@ class Cursor(msgspec.Struct):
     erased: int = 0
     """How many documents have gone so far, while an author is being erased."""
     set_aside: int = 0
-    """How many messages have been set aside since the last step that could be planned."""
+    """How many messages have been set aside since the last one that was settled."""
     backfill: Job | None = None
     rescore: Job | None = None
 

@@ -2,6 +2,7 @@
 
 import msgspec
 import pytest
+import zstandard
 
 from tests.monitor.store.support import BLAME, PRAISE, document
 from windvane.models.document import Provenance
@@ -10,8 +11,10 @@ from windvane.models.topics.topic import Topic
 from windvane.monitor.archive import writing
 from windvane.monitor.archivist import setting_aside
 from windvane.monitor.counting import identity
+from windvane.monitor.counting.sums import Figures
 from windvane.monitor.errors import BusyError
-from windvane.monitor.tables.journal import Erase
+from windvane.monitor.tables import keys
+from windvane.monitor.tables.journal import Erase, UnreadableError
 
 POISON = "The Acme kettle is poison."
 
@@ -46,10 +49,55 @@ def test_a_document_is_set_aside_and_counts_when_it_is_sent_again(log, bug, monk
 
 def test_too_many_in_a_row_stay_in_the_journal(log, bug, monkeypatch):
     monkeypatch.setattr(setting_aside, "_MOST_IN_A_ROW", 2)
-    log.send(document(1, POISON), document(2, POISON))
+    log.send(document(1, POISON), document(2, POISON), document(0))
     with pytest.raises(OverflowError):
         log.send(*(document(number, POISON) for number in range(3, 8)))
     assert (log.store.status().rejected, log.store.unsettled()) == (4, 3)
+
+
+def undecodable(number, **fields):
+    """Structs are checked only when they are decoded."""
+    return document(number, POISON, url=number, **fields)
+
+
+def test_a_message_that_does_not_decode_is_kept_and_the_rest_of_its_page_counts(log):
+    row = undecodable(4, provenance=Provenance("file", row=1, line=7))
+    log.journal([log.arrival(document(1))])
+    log.journal([log.arrival(each) for each in (document(2, BLAME), row, document(3))])
+    log.journal([log.arrival(undecodable(5)), log.deletion(1)])
+    log.drain()
+
+    assert (log.figures().documents, log.figures("Acme").negative) == (2, 1)
+    assert (log.store.journal.size("bytes"), log.store.unsettled()) == (0, 0)
+    assert [each.line for each in log.store.imports.receipt("file").refused] == [7]
+    bodies = [msgspec.json.decode(each.body) for each in log.store.rejections.latest()]
+    log.send(*(document(body["id"], body["text"]) for body in bodies))
+    assert log.figures().documents == 4
+
+
+@pytest.mark.parametrize("compress", [bytes, zstandard.compress])
+def test_a_damaged_page_is_kept_whole_and_taken_out_of_the_tables(log, compress):
+    for number in range(4):
+        log.journal([log.arrival(document(number))])
+    for position in (1, 2):
+        log.store.redis.lset(keys.JOURNAL, position, compress(b"damaged"))
+    log.drain()
+
+    assert [each.body for each in log.store.rejections.latest()] == [b"damaged"] * 2
+    assert Figures.of(log.store.sums.totals([0])[0]).documents == log.figures().documents == 2
+    assert (log.store.journal.size("bytes"), log.store.unsettled()) == (0, 0)
+    log.send(*map(document, range(4)))
+    assert Figures.of(log.store.sums.totals([0])[0]).documents == 4
+
+
+def test_pages_that_never_decode_stay_in_the_journal(log, monkeypatch):
+    monkeypatch.setattr(setting_aside, "_MOST_IN_A_ROW", 2)
+    for number in range(5):
+        log.journal([log.arrival(undecodable(number))])
+    with pytest.raises(UnreadableError):
+        log.drain()
+    assert (log.store.status().rejected, log.store.redis.llen(keys.JOURNAL)) == (2, 3)
+    assert log.store.unsettled() == 3
 
 
 def test_a_fault_of_every_step_sets_nothing_aside(log, monkeypatch):
