@@ -26,6 +26,13 @@ T = TypeVar("T")
 
 MAX_PAUSE_SECONDS = 2
 
+Faults = tuple[type[Exception], ...]
+
+_OF_A_SERVICE: Faults = (redis.RedisError, BusyError, KafkaUnavailableError)
+_OF_THE_MACHINE: Faults = (OSError, ImportError)
+"""Such as too many open files, when a language's dictionary is first needed."""
+_OF_NO_DOCUMENT: Faults = (*_OF_A_SERVICE, *_OF_THE_MACHINE, InputError, MemoryError)
+
 
 class Pipeline:
     """Every step can be repeated, so a batch that is cut short is simply delivered again."""
@@ -46,13 +53,15 @@ class Pipeline:
         if events:
             self._metrics.latency.observe(max(time.time() - events[0].place.time / 1000, 0))
 
-    async def patiently(self, dependency: str, attempt: Callable[[], Awaitable[T]]) -> T:
-        """Repeat `attempt` until Redis or Kafka takes it. Meanwhile nothing new is taken."""
+    async def patiently(
+        self, dependency: str, attempt: Callable[[], Awaitable[T]], faults: Faults = _OF_A_SERVICE
+    ) -> T:
+        """Repeat `attempt` until it has none of the faults. Meanwhile nothing new is taken."""
         pause = 0.1
         while True:
             try:
                 result = await attempt()
-            except (redis.RedisError, BusyError, KafkaUnavailableError) as error:
+            except faults as error:
                 self._health.waiting(dependency, str(error))
                 self._metrics.retries.labels(dependency.partition(" ")[0]).inc()
                 await asyncio.sleep(pause)
@@ -66,7 +75,8 @@ class Pipeline:
         # 1. Analyse, and add to the tables and the journal in one atomic write.
         loop = asyncio.get_running_loop()
         record = partial(loop.run_in_executor, self._thread, self._record, events)
-        receipt = await self.patiently("redis to take a write", record)
+        write = partial(self.patiently, "redis to take a write", record)
+        receipt = await self.patiently("analysis to read its files", write, _OF_THE_MACHINE)
         self._metrics.processed.inc(receipt.new)
         self._metrics.duplicates.inc(len(receipt.analysed) - receipt.new)
         self._metrics.rejected.inc(len(receipt.rejections))
@@ -81,7 +91,7 @@ class Pipeline:
         """A document that breaks the analysis is rejected, or it would stop every worker."""
         try:
             return self._recorder.record(events)
-        except (redis.RedisError, BusyError, InputError, MemoryError):
+        except _OF_NO_DOCUMENT:
             raise
         except Exception as error:
             if half := len(events) // 2:

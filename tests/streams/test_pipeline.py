@@ -57,6 +57,23 @@ def test_a_lack_of_memory_is_not_blamed_on_a_document(store, analyser):
     assert store.status().rejected == 0
 
 
+@pytest.mark.parametrize("fault", [OSError, ImportError])
+def test_a_fault_of_the_machine_is_waited_out_and_told(store, analyser, fault, caplog):
+    left = [fault("Too many open files")] * 3
+
+    class Hindered:
+        version = analyser.version
+
+        def analyse(self, documents, matcher):
+            if left:
+                raise left.pop()
+            return analyser.analyse(documents, matcher)
+
+    status = count(store, Hindered(), ["Good", "Bad"])
+    assert (status.processed, status.rejected) == (2, 0)
+    assert "Waiting for analysis to read its files: Too many open files" in caplog.text
+
+
 def test_a_batch_of_long_texts_is_analysed_in_parts(store, analyser):
     watched, text = Allergic(analyser, None), "." * (CHARACTERS_AT_ONCE // 2 - 1)
     assert count(store, watched, [text] * 5).processed == 5
