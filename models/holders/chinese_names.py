@@ -24,7 +24,7 @@ _AFTER_ROLE = re.compile(f".*(?:{_PERSONS}|事务所) ?({_HAN}{{2,5}}|{_DOTTED}|
 _NAME = re.compile(f"{_SURNAME}{_HAN}{{1,2}}|老{_SURNAME}|[小阿]{_HAN}|{_DOTTED}")
 _ONLY_SURNAME = re.compile(f"(?:.*(?:{_PERSONS}))?({_SURNAME})")
 _PROPER_TAGS = frozenset(["nr", "nrt", "nrfg", "ns", "nt", "nz", "eng", "j"])
-_LONGEST_FIRM = 6
+_LONGEST_FIRM, _SHORTEST_DESCRIPTION = 6, 4
 _PUBLICATION = re.compile("《.*(?:[报刊网社]|新闻|杂志|消息|财经).{0,2}》(?:记者)?$")
 _POINTS_BACK = re.compile(
     "^(?:该|上述|前述|这位|这名|涉事|当地|对方|现场)|(?:报[道导]|会议|发布会|上市公司)$"
@@ -71,6 +71,8 @@ def may_be_a_body(phrase: str) -> bool:
     if (len(last) > 1 and tag in _NOT_NOUNS) or _DATE.search(phrase):
         return False
     if len(phrase) == 2 and opens_predicate(phrase):
+        return False
+    if [tag for _, tag in parts[-2:]] == ["ns", "v"]:  # a place that does something: 中国抓住
         return False
     has_verb = len(phrase) > 4 and any(len(part) > 1 and tag == "v" for part, tag in parts)
     return is_proper(phrase) and not has_verb
@@ -158,7 +160,7 @@ def find_name(phrase: str) -> tuple[int, int] | None:
     if introduced and _opens_word(phrase, introduced.start(1)) and _may_be_name(introduced[1]):
         return introduced.span(1)
     if is_personal_name(phrase) or _is_foreign_name(phrase):
-        return 0, len(phrase)
+        return _description_length(phrase), len(phrase)
     if (
         len(phrase) > 4
         and is_personal_name(phrase[-3:])
@@ -168,6 +170,15 @@ def find_name(phrase: str) -> tuple[int, int] | None:
         return len(phrase) - 3, len(phrase)
     unnamed = _UNNAMED.search(phrase)
     return unnamed.span() if unnamed and _opens_word(phrase, unnamed.start()) else None
+
+
+def _description_length(name: str) -> int:
+    """Of what no list knows as a title before a dotted name: 气候活动家 in 气候活动家安娜·伍德."""
+    given, dot, _ = name.partition("·")
+    parts = _tagged(given) if dot else ()
+    ends = zip(parts, accumulate(len(word) for word, _ in parts), strict=True)
+    nouns = (end for (word, tag), end in ends if tag == "n" and len(word) > 1)
+    return max((end for end in nouns if _SHORTEST_DESCRIPTION <= end < len(given) - 1), default=0)
 
 
 def _opens_word(phrase: str, place: int) -> bool:

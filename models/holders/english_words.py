@@ -94,6 +94,31 @@ FIRMS = _words("""
 """)
 """After "the" they stand for a firm that has been named."""
 
+PAPERS = _words("""
+    hill sun star nation week economist independent observer intercept verge conversation register
+""")
+"""They need their article: The Hill is not Ana Hill, nor The Economist any economist."""
+
+PLACES = _words("""
+    africa america asia europe eu uk us usa argentina australia austria bangladesh belgium brazil
+    britain canada chile china colombia denmark egypt england finland france germany greece india
+    indonesia iran iraq ireland israel italy japan kenya korea malaysia mexico netherlands nigeria
+    norway pakistan philippines poland portugal russia scotland singapore spain sweden switzerland
+    taiwan thailand turkey ukraine vietnam wales
+    alabama alaska arizona arkansas california carolina colorado connecticut dakota delaware florida
+    georgia hawaii idaho illinois indiana iowa kansas kentucky louisiana maine maryland
+    massachusetts michigan minnesota mississippi missouri montana nebraska nevada ohio oklahoma
+    oregon pennsylvania tennessee texas utah vermont virginia washington wisconsin wyoming
+    amsterdam angeles atlanta beijing berlin birmingham boston brussels chicago dallas delhi detroit
+    dubai dublin edinburgh francisco frankfurt glasgow houston kong leeds liverpool london madrid
+    manchester miami moscow mumbai paris rome seattle seoul shanghai shenzhen sydney taipei tokyo
+    toronto
+    american asian australian brazilian british canadian chinese dutch european french german indian
+    irish italian japanese korean mexican russian scottish spanish swiss
+    county province island islands valley street avenue river coast
+""")
+"""The last word of a common place's name, and its adjective. Such a name is not "the company"."""
+
 DAYS = _words("monday tuesday wednesday thursday friday saturday sunday")
 DATES = DAYS | _words("""
     january february march july september october november december feb aug sept oct nov dec

@@ -17,6 +17,10 @@ _NAME = re.compile(
 _SHOWS_A_FIRM = re.compile(
     r"(?: ?['’]s)?,? (?:Inc|Corp|Co|Ltd|[Pp]lc|LLC|shares|stock|CEO|chief executive|employees)\b"
 )
+_BEFORE_A_PLACE = (
+    r"\b(?:(?<![Ss]hares )(?<!stake )[Ii]n|near|outside|across|(?:north|south|east|west)ern)"
+)
+_AGENCY = re.compile(r" \(\w+\) ?[-–—]")
 _PRONOUN = re.compile(r" (?:[a-z]+ ){1,5}?(its?|s?he|his|her)\b")
 _FIRMS_ENDING = re.compile(r" (?:Inc|Corp|Ltd|Plc|PLC|LLC|Holdings|Motors|Airlines|Airways)$")
 _VERB = re.compile(r"\.? (?:[a-z]+ed|said|says|has|had|is|was|will)\b")
@@ -70,11 +74,13 @@ def last_firm(text: str, stop: int, is_person: IsPerson) -> str | None:
     if not names:
         return None
     firm = max(names, key=lambda name: len(uses[name]))
+    if _is_place(firm, uses[firm], text):
+        return None
     if len(names) == 1 and not start:
         return None if all(after[:1] in "'’" for after in uses[firm]) else firm
     rivals = [len(uses[name]) for name in names if name.split()[0] != firm.split()[0]]
     leads = len(uses[firm]) > _LEAD * (max(rivals, default=1) - 1) + 1
-    return firm if leads and _is_firm(firm, uses[firm], text) else None
+    return firm if leads and _is_firm(firm, uses[firm]) else None
 
 
 def opening_body(sentence: str, is_person: IsPerson) -> str | None:
@@ -107,11 +113,25 @@ def _is_called_it(following: list[str]) -> bool:
     return len(pronouns) > 1 and all(pronoun[0] == "i" for pronoun in pronouns)
 
 
-def _is_firm(name: str, following: list[str], text: str) -> bool:
-    """By its legal form, shares or chief, or as one that often acts and is no place or people."""
-    if _FIRMS_ENDING.search(name) or any(map(_SHOWS_A_FIRM.match, following)):
+def _is_surely_a_firm(name: str, following: list[str]) -> bool:
+    """By its legal form, its shares or its chief."""
+    return bool(_FIRMS_ENDING.search(name)) or any(map(_SHOWS_A_FIRM.match, following))
+
+
+def _is_place(name: str, following: list[str], text: str) -> bool:
+    """A known one, one that something is in or near, or a dateline's."""
+    if _is_surely_a_firm(name, following):
+        return False
+    known = name.rpartition(" ")[2].lower() in english_words.PLACES
+    dateline = name.isupper() and _AGENCY.match(following[0])
+    return bool(known or dateline or re.search(rf"{_BEFORE_A_PLACE} {name}\b", text))
+
+
+def _is_firm(name: str, following: list[str]) -> bool:
+    """Surely, or as one that often acts and is no people."""
+    if _is_surely_a_firm(name, following):
         return True
-    if f"in {name}" in text or is_class(name) or name.endswith(("an", "ese", "ish")):
+    if is_class(name) or name.endswith(("an", "ese", "ish")):
         return False
     acts = sum(bool(_VERB.match(after)) for after in following)
     return acts >= _OFTEN or _is_called_it(following)

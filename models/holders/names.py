@@ -100,6 +100,8 @@ def _tidy_english(holder: str) -> Name | None:
         return None
 
     definite = written[0].lower() == "the"
+    if definite and " ".join(words).lower() in english_words.PAPERS and words[0].istitle():
+        return Name(f"The {words[0]}", False)
     if len(words) == 1 and is_among(words[0], english_words.THINGS):  # "Report: …", "the Post"
         named = definite and words[0].istitle()
         return Name(_one_case(words), False, vague=not named)
