@@ -31,6 +31,7 @@ from windvane.streams.sources.rows.envelopes import open_pages, unwrap
 from windvane.streams.sources.rows.guessing import guess
 from windvane.streams.sources.rows.layout import Layout, layout_of
 from windvane.streams.sources.rows.paths import getter, leaves
+from windvane.streams.sources.rows.ratings import BLANKS
 from windvane.streams.sources.rows.tidying import is_blank, tidy
 from windvane.streams.sources.rows.validation import validate
 
@@ -154,7 +155,7 @@ class Reading:
         noted: set[Layout] = set()
         settled, told = bool(options.date_order), False
         is_year_last = True
-        needs_content = table.shape == "cells"
+        is_cells = table.shape == "cells"
         while row := next(rows, None):
             if not isinstance(row, Row):
                 yield row
@@ -166,8 +167,11 @@ class Reading:
                     self._note_columns(columns, layout.ignored)
             try:
                 document = layout.document(row.values, beside_text)
-                if needs_content and (not document.text or document.text.isspace()):
-                    _check_content(document, options)
+                if is_cells:
+                    if not document.text or document.text.isspace():
+                        _check_content(document, options)
+                    if document.id and document.id.lower() in BLANKS:
+                        document.id = None  # or each such row would replace the one before
             except InputError as error:
                 document, reason = None, error
             if not settled and (is_year_last or not document) and layout.date_orders(row.values):
