@@ -24,6 +24,7 @@ _CLOCK = re.compile(
 _MIDNIGHT = " 00:00 "
 _HALVES = {"上午": "A", "早上": "A", "凌晨": "A", "中午": "N", "下午": "P", "晚上": "P"}
 _FOR_DATEUTIL = [
+    (re.compile(r"(?<!\d)(?=\d\d ?年)"), "20"),  # or it takes the year for the day
     (re.compile(r" ?[年月] ?"), "-"),
     (re.compile(rf"(?:星期|周|週).|[日号號]|{'|'.join(_HALVES)}|T(?={_MIDNIGHT})"), " "),
     # Brackets just after the clock may hold its zone. Any others hold a remark.

@@ -59,6 +59,7 @@ def test_one_moment_in_many_spellings(written):
     [
         "2024-03-17",
         "2024年3月17日",
+        "24年3月17日",
         "March 17, 2024",
         "17-Mar-24",
         "Reviewed in the United States on March 17, 2024",
