@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
+from datetime import timedelta, timezone
 from functools import lru_cache
 
 from windvane.models.errors import InputError
@@ -40,7 +41,10 @@ NAMES = {
 _RANKED = {
     name: (field, rank) for field, names in NAMES.items() for rank, name in enumerate(names.split())
 }
-_UTC = re.compile(r"(?:\b|_|(?<=[a-z]))(?:UTC|Utc|GMT|utc|gmt)\b")
+_ZONE = re.compile(
+    r"(?:\b|_|(?<=[a-z\u4e00-\u9fff]))(?:UTC|Utc|GMT|utc|gmt)\b"
+    r"(?: ?([-+−－＋])(1[0-4]|0?\d)(?::?([0-5]\d))?(?!\d))?"
+)
 REPLY = re.compile(
     r"repl(?:y|ies|ied)|回[复覆]|(?:商家|卖家|賣家|店家|掌柜)解[释釋]"
     r"|(?:owner|developer|dev|seller|merchant|business|company|management|host|store|our)"
@@ -64,8 +68,17 @@ def plain(name: str) -> str:
     return _plain(name[:200])
 
 
-def is_utc(column: str) -> bool:
-    return bool(_UTC.search(column))
+def named_zone(column: str) -> timezone | None:
+    """The zone of a column's times, where its name gives UTC or an offset from it.
+
+    >>> [str(named_zone(name)) for name in ("date_gmt", "Time (UTC+8)", "Date")]
+    ['UTC', 'UTC+08:00', 'None']
+    """
+    if not (found := _ZONE.search(column)):
+        return None
+    sign, hours, minutes = found.groups("0")
+    offset = timedelta(hours=int(hours), minutes=int(minutes))
+    return timezone(offset if sign in "+＋" else -offset)
 
 
 def read_mapping(written: Iterable[str]) -> dict[str, str]:
@@ -132,11 +145,11 @@ def listed(names: Iterable[str], most: int = 20) -> str:
 
 
 def _rank(column: str) -> tuple[str, int]:
-    """A time in UTC outranks the local ones beside it."""
+    """A time whose zone is named outranks the local ones beside it."""
     if len(column) > 200:
         return "", 0
-    name, utc = plain(column), is_utc(column)
-    field, rank = _RANKED.get(plain(_UTC.sub("", column)) if utc else name, ("", 0))
+    name, zones = _ZONE.subn("", column)
+    field, rank = _RANKED.get(plain(name), ("", 0))
     if not field or REPLY.search(column) or (field in ("fields", "provenance") and column != field):
         return "", 0
-    return field, rank - 100 * (utc and field in ("time", "updated"))
+    return field, rank - 100 * (zones > 0 and field in ("time", "updated"))

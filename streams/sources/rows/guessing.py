@@ -12,8 +12,8 @@ from windvane.streams.sources.rows import paths, times
 from windvane.streams.sources.rows.columns import (
     REPLY,
     choose_columns,
-    is_utc,
     listed,
+    named_zone,
 )
 from windvane.streams.sources.rows.ratings import BLANKS, split_rating
 from windvane.streams.sources.rows.validation import checked_time
@@ -113,6 +113,10 @@ class _Sample:
             kinds = {value.lower() for value in self._values(self._chosen["kind"])}
             if not kinds & {"review", "reviews", "news"}:
                 self._choose("kind", "")
+        time = self._chosen.get("time", "time")
+        is_nested = time != "time" and any(isinstance(row.get(time), dict) for row in self._rows)
+        if is_nested and self._is_open("time") and not self._values(time):
+            self._choose("time", "")  # `find_time` looks within it, as at MongoDB's `$date`
         for field in ("fields", "provenance"):
             if self._is_open(field) and not any(isinstance(r.get(field), dict) for r in self._rows):
                 self._choose(field, "")
@@ -143,16 +147,16 @@ class _Sample:
     def find_time(self, tell: Tell) -> None:
         named = self._chosen.get("time")
         if named and not _mostly(_CLOCK.match, self._values(named)):
-            if "time" not in self._settled and not is_utc(named):
-                utc = [c for c in self._dates() if is_utc(c) and not _OTHER_EVENT(c)]
-                self._choose("time", utc[0] if len(utc) == 1 else None)
+            if "time" not in self._settled and not named_zone(named):
+                zoned = [c for c in self._dates() if named_zone(c) and not _OTHER_EVENT(c)]
+                self._choose("time", zoned[0] if len(zoned) == 1 else None)
             return
         if "time" in self._settled and not named:
             return
         dates = self._dates()
         if self._chosen.get("text") != "text" and self._values(self._chosen.get("updated")):
             dates.append(self._chosen["updated"])
-        for preferred in (lambda c: not _OTHER_EVENT(c), _WRITTEN, is_utc, _TIME):
+        for preferred in (lambda c: not _OTHER_EVENT(c), _WRITTEN, named_zone, _TIME):
             dates = _prefer(dates, preferred)
         if dates:
             day = _only("time", dates, ", or leave the rows undated with --map time=")

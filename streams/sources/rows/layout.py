@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Container
-from datetime import UTC
 from functools import lru_cache, partial
 from typing import Any
 
@@ -11,7 +10,12 @@ from windvane.models.errors import InputError
 from windvane.streams.sources.presets.preset import Preset
 from windvane.streams.sources.records import NO_TEXT, DateOrder, Options, quote
 from windvane.streams.sources.rows import paths, times, values
-from windvane.streams.sources.rows.columns import choose_columns, find_columns, is_utc, no_column
+from windvane.streams.sources.rows.columns import (
+    choose_columns,
+    find_columns,
+    named_zone,
+    no_column,
+)
 from windvane.streams.sources.rows.custom_fields import name_fields
 from windvane.streams.sources.rows.ratings import read_stars
 from windvane.streams.sources.rows.validation import validate
@@ -121,7 +125,7 @@ class Layout:
 
     def _reader(self, field: str, column: str) -> Callable[[object], object]:
         if field in ("time", "updated"):
-            return partial(values.as_time, UTC if is_utc(column) else self.zone, self._order)
+            return partial(values.as_time, named_zone(column) or self.zone, self._order)
         if field == "stars":
             return read_stars if self.scale == 5 else partial(read_stars, scale=self.scale)
         return _READERS.get(field, values.as_label)

@@ -83,6 +83,35 @@ def test_a_time_in_utc_is_preferred_to_a_local_one(utc):
 
 
 @pytest.mark.parametrize(
+    ("column", "clock"),
+    [
+        ("Time(UTC+8)", "09:41"),
+        ("评论时间（UTC＋8）", "09:41"),
+        ("Sent GMT+0530", "07:11"),
+        ("Date (GMT-01:00)", "00:41"),
+        ("Date UTC +10", "11:41"),
+        ("时间UTC", "01:41"),
+    ],
+)
+def test_times_are_in_the_zone_that_their_column_names(column, clock):
+    (time,) = Fed(f"text,{column}\nGood,2024-03-17 {clock}\n", zone=ZoneInfo("Asia/Tokyo"))["time"]
+    assert time == datetime(2024, 3, 17, 1, 41, tzinfo=UTC)
+
+
+def test_a_time_within_an_object_is_found():
+    rows = [{"body": "Good", "created": {"$date": f"{day}T00:00:00Z"}} for day in DAYS]
+    assert Fed(rows)["time"] == TIMES
+
+
+@pytest.mark.parametrize("save", [table, workbook])
+@pytest.mark.parametrize("missing", ["NULL", "\\N", "N/A", "-"])
+def test_rows_whose_id_is_marked_as_missing_are_not_one_document(save, missing):
+    ids = Fed(columns({"id": [missing, missing, "7"], "text": TEXTS}, save))["id"]
+    assert ids == Fed(columns({"id": ["", "", "7"], "text": TEXTS}, save))["id"]
+    assert len(set(ids)) == 3
+
+
+@pytest.mark.parametrize(
     ("named", "question"),
     [
         ({"Liked": TEXTS, "Disliked": TEXTS[::-1]}, "'Liked', 'Disliked'.*--map text="),
