@@ -25,6 +25,7 @@ from windvane.monitor.counting.facts import Facts, in_order, select, unpacked
 from windvane.monitor.counting.record import Record
 from windvane.monitor.counting.sums import Standing
 from windvane.monitor.insight.quoting import web_link
+from windvane.monitor.tables.transaction import ConflictError
 
 _MOST_FACTS, _MOST_SCANNED, _MOST_TEXTS = 5000, 100_000, 200
 _COMPARED_TEXTS, _COMPARED_CHARACTERS = 300, 1500
@@ -72,10 +73,16 @@ class Explainer:
         return self.pin.id if self.pin else None
 
     def explain(self, finding: Finding) -> tuple[Alert, list[bytes]]:
-        """The alert, and the ref of each document that it quotes."""
+        """The alert, and the ref of each document that it quotes.
+
+        A mention that is being corrected or rescored is out of the archive for a moment. That is a
+        `ConflictError`, or its alert would never have its words.
+        """
         alert, quoted = self._outline(finding), []
         if finding.kind != "silence":
             after = self._facts(finding, Span(finding.since, finding.last_fired + 1))
+            if finding.kind == "match" and not len(after):
+                raise ConflictError
             side = _side(finding)
             passages = self._passages(after, side)
             quoted = _quotable(passages, [])

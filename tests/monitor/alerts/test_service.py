@@ -17,6 +17,7 @@ from windvane.monitor.alerts.backtest import Backtest
 from windvane.monitor.alerts.delivery.channels import AlertmanagerChannel
 from windvane.monitor.alerts.delivery.receivers import read_receivers
 from windvane.monitor.alerts.detectors.suite import Suite
+from windvane.monitor.alerts.history import TopicHistory
 from windvane.monitor.alerts.metrics import AlertCollector
 from windvane.monitor.alerts.service import AlertService
 from windvane.monitor.alerts.watcher import Watcher
@@ -321,6 +322,15 @@ def test_each_new_mention_is_sent_once_to_the_topics_receivers(live):
     assert [a.state for a in live.alerts("match", "fire")] == ["resolved", "firing", "firing"]
     live.step(MENTION_IS_NEWS_FOR)
     assert (live.ledger.firing(), len(safety), others) == ([], 2, [])
+
+
+def test_a_mention_that_is_being_rewritten_as_it_is_explained_keeps_its_words(live, monkeypatch):
+    live.watch(Topic("fire", ["caught fire"], alert_on_match=True))
+    with monkeypatch.context() as midway:
+        midway.setattr(TopicHistory, "pages", lambda *_: [])
+        live.feed([Document("It caught fire", "1", time=clock.to_datetime(live.now))])
+    live.settle()
+    assert [[q.text for q in notice.alert.quotes] for notice in live.inbox] == [["It caught fire"]]
 
 
 def test_a_source_that_misses_its_pace_is_silent_until_it_speaks(live):
