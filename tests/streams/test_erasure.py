@@ -42,13 +42,17 @@ def stores_with(folder, words):
 def documents():
     """A good day, then a bad one by one author for the digest to quote, and a recall now."""
     now = datetime.now(UTC)
-    noon = (now - timedelta(hours=8)).replace(hour=12)
-    good = {"text": "Excellent, I love it.", "time": noon - timedelta(days=2)}
-    bad = {"text": f"Terrible, useless {BY_AUTHOR}.", "time": noon - timedelta(days=1)}
+    good = {"text": "Excellent, I love it.", "time": now - timedelta(days=2)}
+    bad = {"text": f"Terrible, useless {BY_AUTHOR}.", "time": now - timedelta(days=1)}
     recall = {"id": "a/../b", "text": f"The awful Zorvex {BY_ID} is recalled.", "time": now}
     every = [recall, *({"id": f"good-{n}", **good} for n in range(40))]
     every += ({"id": f"bad-{n}", "author": AUTHOR, **bad} for n in range(40))
     return [each | {"source": "shop", "time": each["time"].isoformat()} for each in every]
+
+
+def zone_in_its_afternoon():
+    """The digest there is of yesterday, and will be for hours."""
+    return f"Etc/GMT{(datetime.now(UTC).hour - 3) % 24 - 12:+d}"
 
 
 @pytest.fixture
@@ -78,7 +82,7 @@ def test_erasure_by_id_and_by_author_outlasts_a_kill_and_a_replay(site, tmp_path
     assert up.request("PUT", verdict, json={"polarity": "positive"}).is_success
     eventually(lambda: BY_ID in queued())
     up.kill()
-    up = start("--digest", "daily")
+    up = start("--digest", "daily", "--timezone", zone_in_its_afternoon())
     eventually(lambda: BY_AUTHOR in queued())
     assert answers_with(up, words) == ANSWERS
     assert all(stores_with(folder, [word]) == {"appendonlydir", "archive"} for word in words)
