@@ -10,6 +10,7 @@ import numpy as np
 from windvane.models.analysis import Analysis, Polarity, Tag
 from windvane.models.document import Document
 from windvane.models.fast.exact import Matrix
+from windvane.models.fast.verdict import NEUTRAL_BAND
 from windvane.models.text.fold import fold
 from windvane.models.text.words import Indices, Kind
 from windvane.models.themes.change import Tally
@@ -61,10 +62,25 @@ class Candidate(NamedTuple):
         return self.whole.text[self.start : self.end]
 
     @property
+    def score(self) -> float:
+        """Its sentence's or, if it is only some clauses of one, their share of that."""
+        return sum(
+            score * (min(end, self.end) - max(start, self.start)) / (end - start)
+            for start, end, score in self.whole.sentences
+            if start < self.end and self.start < end
+        )
+
+    @property
     def agreement(self) -> float:
         """Below 0 if it goes against its document, as does "It is fun" in a review of one star."""
-        own = (score for a, b, score in self.whole.sentences if a < self.end and self.start < b)
-        return sum(own) * _SIGNS.get(self.whole.polarity, 0)
+        return self.score * _SIGNS.get(self.whole.polarity, 0)
+
+    def says(self, polarity: Polarity) -> bool:
+        """Whether it plainly takes that side, as its document does.
+
+        To have no score is not enough: praise in an angry review often has none.
+        """
+        return self.whole.polarity == polarity and self.agreement > NEUTRAL_BAND
 
 
 class Spans(NamedTuple):
@@ -105,7 +121,7 @@ def quotations(
 ) -> list[int]:
     """The places of those to show, given the most typical first.
 
-    They come from the side that most take, and the last from the other, if that is sizeable. Those
+    They take the side that most take, and the last takes the other, if that is sizeable. Those
     that have a word of the theme's `name` go first, and those already `quoted` last. With `tags`,
     each bears one, and there are none if few do: the theme is then only beside the fault or wish.
 
@@ -120,12 +136,12 @@ def quotations(
 
     def demerits(place: int) -> tuple[bool, ...]:
         each = offered[place]
-        unnamed = word not in fold(each.text)
-        return each.agreement < 0, each.text in quoted, each.whole.polarity != main, unnamed
+        sided = each.whole.polarity != main, not each.says(main)
+        return each.agreement < 0, each.text in quoted, *sided, word not in fold(each.text)
 
     places.sort(key=demerits)
     chosen = [places[n] for n in varied(offered[place].text for place in places)]
-    opposed = [n for n in places if offered[n].whole.polarity == other and offered[n].agreement > 0]
+    opposed = [n for n in places if offered[n].says(other)]
     is_divided = min(tally.positive, tally.negative) >= _SIZEABLE * tally.documents
     if is_divided and len(chosen) == QUOTES and opposed and opposed[0] not in chosen:
         chosen[-1] = opposed[0]

@@ -9,10 +9,10 @@ from msgspec.structs import replace
 
 from windvane.models.analysis import text_of
 from windvane.models.document import Document
+from windvane.models.fast.verdict import NEUTRAL_BAND
 from windvane.models.text.fold import fold
 from windvane.models.themes.describing import explaining_themes
-from windvane.models.themes.quoting import Scored, varied
-from windvane.models.themes.reading import whole_text
+from windvane.models.themes.quoting import Candidate, Scored, varied
 from windvane.models.topics.topic import Topic
 from windvane.monitor.alerts import wording
 from windvane.monitor.alerts.alert import Alert, Driver, Quote, stable_id
@@ -29,6 +29,8 @@ from windvane.monitor.tables.transaction import ConflictError
 
 _MOST_FACTS, _MOST_SCANNED, _MOST_TEXTS = 5000, 100_000, 200
 _COMPARED_TEXTS, _COMPARED_CHARACTERS = 300, 1500
+_FEWEST_COMPARED = 30
+"""What fewer documents of an escalation have in common is mostly chance."""
 _QUOTES, _DRIVERS, _THEMES = 3, 3, 3
 _LONGEST_QUOTE, _LONGEST_URL = 240, 1000
 _LEAST_SHARE = 0.1
@@ -49,6 +51,7 @@ class History(Protocol):
 class _Passage(NamedTuple):
     text: str
     record: Record
+    score: float = 0
 
 
 class Pin(NamedTuple):
@@ -75,6 +78,8 @@ class Explainer:
     def explain(self, finding: Finding) -> tuple[Alert, list[bytes]]:
         """The alert, and the ref of each document that it quotes.
 
+        Once it has escalated, it quotes the documents that made it do so.
+
         A mention that is being corrected or rescored is out of the archive for a moment. That is a
         `ConflictError`, or its alert would never have its words.
         """
@@ -84,12 +89,15 @@ class Explainer:
             if finding.kind == "match" and not len(after):
                 raise ConflictError
             side = _side(finding)
-            passages = self._passages(after, side)
+            start = finding.further_since or finding.since
+            latest = select(after, after["time"] >= start)
+            passages = self._passages(latest, side)
             quoted = _quotable(passages, [])
             if finding.kind != "match":
                 before = self._facts(finding, Span(ALL_TIME.start, finding.since), _MOST_FACTS)
-                alert.phrases, typical = self._themes(before, after, side)
-                quoted = _quotable(passages, typical)
+                compared = latest if len(latest) >= _FEWEST_COMPARED else after
+                alert.phrases, typical = self._themes(before, compared, side)
+                quoted = _quotable(passages, [p for p in typical if p.record.time >= start])
                 alert.sources = self._drivers("source", before, after, side)
                 if finding.kind != "item":
                     alert.items = self._drivers("item", before, after, side)
@@ -141,18 +149,29 @@ class Explainer:
     def _passages(self, facts: Facts, side: int) -> list[_Passage]:
         """Each document's strongest passage on a side (-1, 1, or 0 for either), newest first.
 
-        For a pinned theme, it is the passage on that theme.
+        For a pinned theme, it is the passage on that theme. Opinion can also move by documents
+        that take no side, so neutral ones serve where no passage takes it.
         """
-        if side:
-            standing = Standing.POSITIVE if side > 0 else Standing.NEGATIVE
-            taking_it = facts["standing"] == standing
-            facts = select(facts, taking_it) if taking_it.sum() >= _QUOTES else facts
+        if not side:
+            return self._said(facts, side)
+        standing = Standing.POSITIVE if side > 0 else Standing.NEGATIVE
+        sided = self._said(select(facts, facts["standing"] == standing), side)
+        if sided := [each for each in sided if side * each.score > 0]:
+            return sided
+        neutral = self._said(select(facts, facts["standing"] == Standing.NEUTRAL), side)
+        return [each for each in neutral if side * each.score >= 0]
+
+    def _said(self, facts: Facts, side: int) -> list[_Passage]:
         facts = _latest(facts, _MOST_TEXTS)
         records = self._history.documents(facts)
         if self.pin and len(facts):
             places = self.pin.passages(facts)
-            return [_Passage(_at(r, places[r.number]), r) for r in records if r.number in places]
-        return [_Passage(_strongest(record, self._topic, side), record) for record in records]
+            return [self._at(r, places[r.number]) for r in records if r.number in places]
+        return [_strongest(record, self._topic, side) for record in records]
+
+    def _at(self, record: Record, place: slice) -> _Passage:
+        passage = Candidate(self._scored(record), place.start, place.stop)
+        return _Passage(passage.text[:_LONGEST_QUOTE], record, passage.score)
 
     def _themes(self, before: Facts, after: Facts, side: int) -> tuple[list[str], list[_Passage]]:
         """Those that account for the change, and typical passages of each in turn."""
@@ -168,8 +187,9 @@ class Explainer:
         """The latest texts. Where only a part of each is about the subject, that part."""
         if self.pin or self._topic.words:
             return [
-                (self._scored(record)._replace(text=text, sentences=()), record)
-                for text, record in self._passages(facts, 0)
+                (self._scored(record)._replace(text=text, sentences=[sentence]), record)
+                for text, record, score in self._said(facts, 0)
+                for sentence in [(0, len(text), score)]
             ]
         return [
             (whole._replace(text=whole.text[:_COMPARED_CHARACTERS]), record)
@@ -226,17 +246,13 @@ def _side(finding: Finding) -> int:
     return 1 if finding.direction == "up" else -1
 
 
-def _strongest(record: Record, topic: Topic, side: int) -> str:
+def _strongest(record: Record, topic: Topic, side: int) -> _Passage:
     document, opinion = record.document, record.opinion(topic.name)
     if opinion is None or not opinion.evidence:
-        return _around_mention(document.text, topic.words)
+        return _Passage(_around_mention(document.text, topic.words), record)
     best = max(opinion.evidence, key=lambda e: side * e.score if side else abs(e.score))
     text = text_of(document, best)
-    return _around_mention(text[best.start : best.end], topic.words)
-
-
-def _at(record: Record, place: slice) -> str:
-    return whole_text(record.document.title, record.document.text)[place][:_LONGEST_QUOTE]
+    return _Passage(_around_mention(text[best.start : best.end], topic.words), record, best.score)
 
 
 def _around_mention(text: str, concepts: Sequence[str]) -> str:
@@ -251,10 +267,11 @@ def _around_mention(text: str, concepts: Sequence[str]) -> str:
 
 
 def _quotable(passages: list[_Passage], typical: list[_Passage]) -> list[_Passage]:
-    """The typical ones, and then those that say something in few words."""
+    """The typical ones, and then those that say something plainly and in few words."""
 
-    def merit(passage: _Passage) -> tuple[int, int]:
-        return min(len(passage.text.encode()) // 30, 3), -len(passage.text)
+    def merit(passage: _Passage) -> tuple[int, ...]:
+        plain = abs(passage.score) > NEUTRAL_BAND
+        return plain, min(len(passage.text.encode()) // 30, 3), -len(passage.text)
 
     offered = [*typical, *sorted(passages, key=merit, reverse=True)]
     return [offered[n] for n in varied((passage.text for passage in offered), _QUOTES)]

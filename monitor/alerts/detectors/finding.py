@@ -21,6 +21,8 @@ class Finding(msgspec.Struct, frozen=True):
     resolved_at: int | None = None
     resolution: Resolution | None = None
     latest: Figures | None = None
+    further_since: int | None = None
+    """The onset of its last escalation, which `latest` no longer tells once it has resolved."""
 
     @property
     def key(self) -> tuple[Kind, Direction, int, int]:

@@ -162,6 +162,7 @@ class PolarityDetector(msgspec.Struct):
                 escalations=(*firing.escalations, time),
                 after=self._after(self.onset).figures(),
                 latest=self._latest(0),
+                further_since=int(self.cuts[0][TIME]),
             )
         enough = splits.after.documents >= min(max(self.rhythm.pace, WARM_UP), FEWEST_TO_SETTLE)
         back = ~onward & (shifted | enough & (splits.statistic >= RECOVERY_THRESHOLD))

@@ -14,8 +14,8 @@ from windvane.models.analysis import Analysis, Polarity
 from windvane.models.arrays import LANGUAGES
 from windvane.models.document import Document
 from windvane.models.themes.bursts import MEMORY, Burst, bursts, places_of
-from windvane.models.themes.describing import Described, one_theme
-from windvane.models.themes.reading import whole_text
+from windvane.models.themes.describing import Described, one_complaint
+from windvane.models.themes.quoting import Scored
 from windvane.models.topics.topic import Sensitivity, Topic
 from windvane.monitor.alerts.alert import Figures
 from windvane.monitor.alerts.detectors.finding import Finding
@@ -45,6 +45,8 @@ class Complaint(NamedTuple):
     text: str
     document: Document
     """Without its text."""
+    sentences: Sequence[tuple[int, int, float]] = ()
+    """Those of `text` that have a score, as in `Scored`."""
 
 
 class NewComplaint(NamedTuple):
@@ -64,8 +66,8 @@ class NewComplaint(NamedTuple):
         return len(self.members.intersection(reported)) >= len(reported) / 3
 
     def described(self, topic: Topic) -> Described:
-        texts = [complaint.text for complaint in self.own]
-        return one_theme(texts, self.others, self.own[0].language, topic.words)
+        own = [Scored(c.text, None, c.language, sentences=c.sentences) for c in self.own]
+        return one_complaint(own, self.others, topic.words)
 
 
 def may_complain(facts: Facts) -> Facts:
@@ -84,11 +86,13 @@ def complaints_of(records: Iterable[Record], topic: Topic) -> Iterator[Complaint
     for record in records:
         document, opinion = record.document, record.opinion(topic.name)
         if is_complaint(opinion.polarity if opinion else None, record.analysis, document.stars):
-            text = whole_text(document.title, document.text[:_CHARACTERS])[:_CHARACTERS]
+            whole = Scored.of(document, record.analysis, None)
+            text = whole.text[:_CHARACTERS]
+            scored = [each for each in whole.sentences if each[2] and each[0] < _CHARACTERS]
             about = Document(
                 "", time=document.time, url=document.url, source=document.source, item=document.item
             )
-            yield Complaint(record.time, record.ref, record.analysis.lang, text, about)
+            yield Complaint(record.time, record.ref, whole.language, text, about, scored)
 
 
 def new_complaints(complaints: Sequence[Complaint], topic: Topic) -> Iterator[NewComplaint]:

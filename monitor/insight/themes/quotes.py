@@ -1,7 +1,6 @@
 """The passages that a selection's themes are shown with."""
 
-from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from typing import NamedTuple
 
 import msgspec
@@ -18,6 +17,8 @@ from windvane.monitor.insight.selection import Selection
 POLARITIES: dict[str, Polarity] = {each: each for each in ("positive", "negative", "neutral")}
 _CANDIDATES = 2 * QUOTES
 """Of each theme. Reading a document is what costs."""
+_MOST_CANDIDATES = 30
+"""Of a theme for which none of those first few takes its side."""
 
 
 class Quote(msgspec.Struct):
@@ -36,16 +37,14 @@ def quotes_of(
     selection: Selection, rows: ThemeRows, shown: Mapping[int, int], themes: Mapping[int, Listed]
 ) -> dict[int, list[Quote]]:
     """For each of the themes. Under a tag, one whose passages do not bear it is left out."""
-    passages = _typical(selection, rows, shown, {n: each.tally for n, each in themes.items()})
-    documents = {passage.document for own in passages.values() for passage in own}
-    records = selection.store.archive.records.records(documents)
+    sides = {number: each.tally.sides[0] for number, each in themes.items()}
+    typical = _typical(selection, rows, shown, sides)
+    offered = _read(selection, typical, sides, JUDGED if selection.filters.tag else _CANDIDATES)
+    mute = {n: side for n, side in sides.items() if not any(c.says(side) for c, _ in offered[n])}
+    offered |= _read(selection, typical, mute, _MOST_CANDIDATES)
     found, quoted = {}, set[str]()
     for number, (name, tally) in themes.items():
-        kept = [
-            (_candidate(passage, record), record)
-            for passage in passages[number]
-            if (record := records.get(passage.document)) and not record.expired
-        ]
+        kept = offered[number]
         chosen = quotations([each for each, _ in kept], tally, name, selection.filters.tag, quoted)
         if chosen or not kept:
             found[number] = [_quote(*kept[place]) for place in chosen]
@@ -54,19 +53,33 @@ def quotes_of(
 
 
 def _typical(
-    selection: Selection, rows: ThemeRows, shown: Mapping[int, int], tallies: Mapping[int, Tally]
-) -> dict[int, list[Passage]]:
-    """A few from the side that most take, and one from each other."""
-    wanted = {number: into for number, into in shown.items() if into in tallies}
+    selection: Selection, rows: ThemeRows, shown: Mapping[int, int], themes: Container[int]
+) -> list[Passage]:
+    wanted = {number: into for number, into in shown.items() if into in themes}
     kept = selection.span.within(Span(selection.store.texts_from() or ALL_TIME.start))
-    most = JUDGED if selection.filters.tag else _CANDIDATES
-    typical = rows.typical(selection.opinions.during(kept), wanted, most) if wanted else []
-    passages: dict[int, list[Passage]] = defaultdict(list)
-    for passage in sorted(typical, key=lambda each: each.polarity != tallies[each.theme].sides[0]):
+    return rows.typical(selection.opinions.during(kept), wanted, _MOST_CANDIDATES) if wanted else []
+
+
+def _read(
+    selection: Selection, typical: list[Passage], sides: Mapping[int, Polarity], most: int
+) -> dict[int, list[tuple[Candidate, Record]]]:
+    """For each theme in `sides`: the first few passages from its side, and one from each other."""
+    passages: dict[int, list[Passage]] = {number: [] for number in sides}
+    wanted = (each for each in typical if each.theme in sides)
+    for passage in sorted(wanted, key=lambda each: each.polarity != sides[each.theme]):
         own = passages[passage.theme]
         if len(own) < most or all(passage.polarity != each.polarity for each in own):
             own.append(passage)
-    return passages
+    documents = {passage.document for own in passages.values() for passage in own}
+    records = selection.store.archive.records.records(documents)
+    return {
+        number: [
+            (_candidate(passage, record), record)
+            for passage in own
+            if (record := records.get(passage.document)) and not record.expired
+        ]
+        for number, own in passages.items()
+    }
 
 
 def _candidate(passage: Passage, record: Record) -> Candidate:

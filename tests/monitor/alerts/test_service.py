@@ -5,7 +5,15 @@ import msgspec
 import pytest
 from prometheus_client import CollectorRegistry
 
-from tests.monitor.alerts.support import Inbox, Live, WordAnalyser, arrivals, receiver, reviews
+from tests.monitor.alerts.support import (
+    FAULT,
+    Inbox,
+    Live,
+    WordAnalyser,
+    arrivals,
+    receiver,
+    reviews,
+)
 from tests.support import eventually
 from windvane.models.document import Document
 from windvane.models.topics.matching import Matcher
@@ -168,6 +176,27 @@ def test_an_alert_explains_itself(live):
     assert len({quote.url for quote in alert.quotes}) == 3
     assert "lid leaks" in alert.quotes[0].text
     assert alert.link.startswith("https://windvane.example/")
+
+
+@pytest.mark.parametrize("ending", [(), [(3, 0.1)]])
+def test_an_escalated_alert_quotes_the_documents_that_made_it_worse(ending):
+    """Only the first of the fall's two steps tells of the lid."""
+    documents = reviews(clock.now(), (2, 0.1), (1, 0.45), (1, 0.95), *ending, per_day=300)
+    for document in documents[900:]:
+        document.text = document.text.replace(FAULT, "Bad smell of burnt wiring")
+    [alert] = (each for each in backtested(documents) if each.kind == "polarity")
+    assert alert.escalations and bool(alert.resolution) == bool(ending)
+    assert "smell" in alert.quotes[0].text
+    assert all(q.time >= documents[880].time and "bad" in q.text.lower() for q in alert.quotes)
+
+
+def test_a_fall_with_few_texts_to_its_name_quotes_no_praise_to_make_up_the_number():
+    documents = reviews(clock.now(), (6, 0.2), (1, 0.7))
+    for document in documents[500:]:
+        if "bad" in document.text.lower():
+            document.text = "Bad"
+    [alert] = (each for each in backtested(documents) if each.kind == "polarity")
+    assert [quote.text for quote in alert.quotes] == ["Bad"]
 
 
 def test_one_shift_fires_escalates_and_resolves_under_one_id(live):

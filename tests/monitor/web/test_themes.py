@@ -7,8 +7,10 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 
 from tests.models.themes.reviews import review, reviews
+from tests.monitor.alerts.support import WordAnalyser
 from tests.monitor.store.support import START
-from tests.monitor.web.support import path
+from tests.monitor.web.conftest import Api
+from tests.monitor.web.support import Counter, path
 from windvane.models.document import Document
 from windvane.models.topics.topic import Topic
 from windvane.monitor import clock
@@ -17,6 +19,7 @@ from windvane.monitor.alerts.service import AlertService
 from windvane.monitor.insight.themes import sorting
 from windvane.monitor.insight.themes.sorting import Background, Sorting
 from windvane.monitor.tables import themes as stored
+from windvane.theming import per_theme
 
 MARCH_12 = "2026-03-12T00:00:00Z"
 
@@ -186,6 +189,33 @@ def test_a_quotation_is_on_its_documents_side_and_bears_the_tag_asked_for(api, c
     assert "great" not in about(themes(api, **late), "battery")["quotes"][0]["text"]
     [quote] = about(themes(api, tag="request", **late), "battery")["quotes"]
     assert quote["text"] == asking[0]
+
+
+def test_a_theme_is_led_by_a_passage_on_its_side_however_untypical(store):
+    blame = "BAD: THE SCREEN IS TOO DIM 😡😡😡"
+
+    class Sparing(WordAnalyser):
+        def _analyse(self, document, matches):
+            analysis = super()._analyse(document, matches)
+            analysis.sentences[0].score *= document.text == blame
+            return analysis
+
+    chance, counter = random.Random(0), Counter(store, Sparing())
+    subjects = ["screen"] * 25 + ["price", "delivery", "battery"] * 40
+    counter.put(documents([blame, *(f"Bad: {review(s, chance)}" for s in subjects)], 0))
+    api = Api(counter.app(), base_url="http://127.0.0.1")
+    assert about(themes(api), "screen")["quotes"][0]["text"] == blame
+
+
+def test_the_service_finds_the_themes_that_the_command_finds(api, counter):
+    """The name of the main item is no theme, in either."""
+    texts = [f"{text} {n}" for n, (_, text) in enumerate(reviews(300))]
+    given = documents(texts, 0, item="Touch Screen")
+    counter.put(given[::-1])
+    expected = per_theme(given, [], counter.analyser)
+    assert {t["name"]: t["documents"] for t in themes(api)} == {
+        row.theme: row.documents for row in expected
+    }
 
 
 def test_edits_hold_when_the_themes_are_found_again(api, counter, filled):
