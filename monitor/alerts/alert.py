@@ -90,6 +90,8 @@ class Alert(msgspec.Struct):
     latest: Figures | None = None
     """The documents that escalated it or, once it has resolved, those that ended it."""
     escalations: list[datetime] = []
+    further_since: datetime | None = None
+    """The estimated onset of the last of them."""
     resolved_at: datetime | None = None
     resolution: Resolution | None = None
     summary: str = ""
@@ -98,7 +100,7 @@ class Alert(msgspec.Struct):
     source_names: dict[str, str] = {}
     """What its notices call those of its sources that are the address of a named feed."""
     phrases: list[str] = []
-    """The names of the themes behind it."""
+    """What its documents speak of. They are found in those alone, not among its topic's themes."""
     quotes: list[Quote] = []
     link: str | None = None
     """The dashboard, at the documents that `after` counts."""

@@ -129,6 +129,7 @@ class Explainer:
             before=finding.before,
             after=finding.after,
             escalations=list(map(to_datetime, finding.escalations)),
+            further_since=to_datetime(finding.further_since) if finding.further_since else None,
         )
 
     def _facts(self, finding: Finding, span: Span, most: int | None = None) -> Facts:

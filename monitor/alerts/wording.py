@@ -17,6 +17,13 @@ def title(alert: Alert, language: Language = "en") -> str:
 
 
 def summary(alert: Alert, language: Language = "en") -> str:
+    """What happened and, once it has resolved, how that ended."""
+    stages = dict.fromkeys(news(each, language) for each in (_unresolved(alert), alert))
+    return say(language, "space").join(stages)
+
+
+def news(alert: Alert, language: Language = "en") -> str:
+    """Of its present stage alone, for those who have been told of the earlier ones."""
     tell = partial(
         say,
         language,
@@ -65,10 +72,14 @@ def summary(alert: Alert, language: Language = "en") -> str:
 
 def as_fired(alert: Alert) -> Alert:
     """The alert without its ending, for where the shift itself is to be told."""
+    fired = _unresolved(alert)
+    return alert if fired is alert else replace(fired, summary=summary(fired))
+
+
+def _unresolved(alert: Alert) -> Alert:
     if alert.state == "firing":
         return alert
-    fired = replace(alert, state="firing", resolved_at=None, resolution=None, latest=None)
-    return replace(fired, summary=summary(fired))
+    return replace(alert, state="firing", resolved_at=None, resolution=None, latest=None)
 
 
 def _outcome(alert: Alert) -> str | None:
@@ -104,7 +115,8 @@ def _opinion(form: str, side: str, language: Language, *figures: Figures) -> str
     shares = [getattr(each, f"{side}_share") or 0 for each in figures]
     stars = [each.stars for each in figures]
     starred = say(language, f"{form}.stars", *stars) if all(stars) else ""
-    return say(language, f"{form}.{side}", *shares) + starred
+    way = say(language, "way.up" if shares[-1] > shares[0] else "way.down")
+    return say(language, f"{form}.{side}", *shares, way=way) + starred
 
 
 def _moment(time: datetime) -> str:

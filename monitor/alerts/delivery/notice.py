@@ -32,7 +32,7 @@ class Notice(msgspec.Struct, omit_defaults=True):
         """The notice of an alert's present stage: fired, escalated or resolved."""
         alert = replace(alert, summary=wording.summary(alert, language), deliveries=[])
         if alert.state == "resolved":
-            stage, lines = "resolved", [alert.summary]
+            stage, lines = "resolved", [wording.news(alert, language)]
         else:
             stage = f"escalated-{len(alert.escalations)}" if alert.escalations else "firing"
             lines = list(_lines(alert, language))

@@ -186,7 +186,7 @@ def test_an_escalated_alert_quotes_the_documents_that_made_it_worse(ending):
         document.text = document.text.replace(FAULT, "Bad smell of burnt wiring")
     [alert] = (each for each in backtested(documents) if each.kind == "polarity")
     assert alert.escalations and bool(alert.resolution) == bool(ending)
-    assert "smell" in alert.quotes[0].text
+    assert "smell" in alert.quotes[0].text and alert.further_since >= documents[880].time
     assert all(q.time >= documents[880].time and "bad" in q.text.lower() for q in alert.quotes)
 
 
@@ -211,8 +211,8 @@ def test_one_shift_fires_escalates_and_resolves_under_one_id(live):
         live.restart()
     assert stages(live.inbox) == ["firing", "escalated-1", "resolved"]
     assert [alert.resolution for alert in live.alerts()] == ["recovered"]
-    assert live.inbox.of("polarity")[-1].lines == [live.alerts()[0].summary]
-    assert "has recovered" in live.alerts()[0].summary
+    [ending] = live.inbox.of("polarity")[-1].lines
+    assert "has recovered" in ending and live.alerts()[0].summary.endswith(ending)
 
 
 def test_an_escalation_that_is_taken_back_pages_no_second_time(live):

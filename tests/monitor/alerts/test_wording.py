@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from windvane.monitor.alerts.alert import Alert, Figures
 from windvane.monitor.alerts.delivery.notice import Notice
 from windvane.monitor.alerts.sentences import SENTENCES, Language
+from windvane.monitor.alerts.wording import summary
 
 
 def july(day):
@@ -42,26 +43,43 @@ def text(alert, language="en"):
 
 def test_a_fall_gives_its_figures_with_their_range():
     assert text(FALL) == (
-        "Alert: kettles\nOpinion of kettles fell: from 20% to 60% negative, "
+        "Alert: kettles\nOpinion of kettles fell. The negative share went from 20% up to 60%, "
         "over 60 documents from 2026-07-07 00:00 UTC to 2026-07-08 00:00 UTC."
     )
+
+
+def test_a_share_says_which_way_it_went_since_opinion_may_go_the_other():
+    assert "rose. The negative share went from 60% down to 20%" in text(RISE)
+    assert "口碑上升。负面占比从 60% 降至 20%" in text(RISE, "zh")
+    assert "口碑下滑。负面占比从 20% 升至 60%" in text(FALL, "zh")
+    cooled = replace(FALL, after=Figures(60, 0.2, 0.1))
+    assert "fell. The positive share went from 70% down to 10%" in text(cooled)
+
+
+@pytest.mark.parametrize("language", get_args(Language))
+def test_the_summary_of_a_resolved_alert_tells_what_happened_and_how_it_ended(language):
+    over = ended(FALL, "recovered", CALM)
+    [ending], told = Notice.of(over, language).lines, summary(over, language)
+    assert told.startswith(summary(FALL, language)) and told.endswith(ending)
+    mention = replace(FALL, kind="match", before=None, after=None)
+    assert summary(ended(mention, "expired"), language) == summary(mention, language)
 
 
 def test_stars_are_told_where_both_sides_have_them():
     starred = replace(FALL, after=replace(ANGRY, stars=2.44))
     assert "stars" not in text(starred)
-    assert "from 4.1 to 2.4 stars" in text(replace(starred, before=replace(CALM, stars=4.1)))
+    assert "the stars from 4.1 to 2.4" in text(replace(starred, before=replace(CALM, stars=4.1)))
 
 
 def test_an_escalation_gives_each_figure_its_own_range():
     told = text(replace(FALL, escalations=[july(11)], latest=Figures(25, 0.9, 0.1, since=july(10))))
-    assert "60% negative, over 60 documents from 2026-07-07 00:00 UTC to 2026-07-11" in told
+    assert "up to 60%, over 60 documents from 2026-07-07 00:00 UTC to 2026-07-11" in told
     assert "90% negative, over 25 documents from 2026-07-10 00:00 UTC to 2026-07-11" in told
 
 
 def test_figures_without_a_range_are_given_no_count():
     told = text(replace(FALL, escalations=[july(11)], ranged=False))
-    assert told.endswith("from 20% to 60% negative, since 2026-07-07 00:00 UTC.")
+    assert told.endswith("from 20% up to 60%, since 2026-07-07 00:00 UTC.")
 
 
 def test_a_recovery_tells_the_present_level_and_not_the_bad_news():
