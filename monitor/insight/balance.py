@@ -1,7 +1,7 @@
 """The balance of opinion: the share of positive documents less the share of negative ones."""
 
 from collections.abc import Sequence
-from typing import Self
+from typing import Literal, Self
 
 import msgspec
 import numpy as np
@@ -62,6 +62,14 @@ def balance(positive: int, negative: int, neutral: int) -> float | None:
 
 def balance_of(figures: Figures) -> float | None:
     return balance(figures.positive, figures.negative, figures.neutral)
+
+
+def moved(before: Brief | Figures | None, after: Brief | Figures) -> Literal["up", "down"] | None:
+    """Which way the balance went, if by more than chance."""
+    if before is None:
+        return None
+    errors = shift(*(np.array([f.positive, f.negative, f.neutral]) for f in (before, after)))
+    return None if abs(errors) < CLEAR else "up" if errors > 0 else "down"
 
 
 def scored(rows: Rows) -> NDArray[np.int64]:

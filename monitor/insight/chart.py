@@ -49,7 +49,10 @@ def timeline_svg(
     zone: tzinfo = UTC,
     labels: tuple[str, str, str] = ("positive", "negative", "documents"),
 ) -> Markup:
-    """Each alert is shaded from its onset to its firing, and numbered in the order given."""
+    """Each alert is shaded from its onset to its firing, and numbered in the order given.
+
+    Its last escalation is shaded likewise, and darker.
+    """
     if not bars:
         return Markup()
     axis = _Axis(bars[0].start, bars[-1].end)
@@ -117,10 +120,12 @@ def _alerts(alerts: Sequence[Alert], axis: _Axis) -> Iterator[Markup]:
 
 
 def _alert(number: int, alert: Alert, axis: _Axis, badge: float) -> Markup:
-    since, fired = axis.x(alert.since), axis.x(alert.time)
+    fired = axis.x(alert.time)
+    shades = _shade(axis.x(alert.since), fired, 0.1 if alert.further_since else 0.18)
+    if alert.further_since:
+        shades += _shade(axis.x(alert.further_since), axis.x(alert.until), 0.3)
     return Markup(
-        "<g><title>{summary}</title>"
-        '<path d="M{since} {top}H{fired}V{bottom}H{since}z" fill="{muted}" opacity=".18"/>'
+        "<g><title>{summary}</title>{shades}"
         '<path d="M{badge} 38L{fired} {top}V{bottom}" '
         'fill="none" stroke="currentColor" opacity=".7"/>'
         '<circle cx="{badge}" cy="32" r="9" fill="#444"/>'
@@ -128,13 +133,18 @@ def _alert(number: int, alert: Alert, axis: _Axis, badge: float) -> Markup:
         "</g>"
     ).format(
         summary=as_fired(alert).summary,
-        since=since,
+        shades=shades,
         fired=fired,
         badge=badge,
         top=_SHARE_TOP,
         bottom=_VOLUME_BOTTOM,
-        muted=_MUTED,
         number=number,
+    )
+
+
+def _shade(left: float, right: float, opacity: float) -> Markup:
+    return Markup('<path d="M{0} {2}H{1}V{3}H{0}z" fill="{4}" opacity="{5}"/>').format(
+        left, right, _SHARE_TOP, _VOLUME_BOTTOM, _MUTED, opacity
     )
 
 

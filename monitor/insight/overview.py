@@ -14,7 +14,7 @@ from windvane.monitor.archive.sums import standings
 from windvane.monitor.clock import ALL_TIME, DAY, HOUR, QUARTER, Span, to_datetime
 from windvane.monitor.counting.record import ALL_TABLE
 from windvane.monitor.counting.sums import Figures, Rows, Standing
-from windvane.monitor.insight.balance import CLEAR, Brief, Stars, balance, shift
+from windvane.monitor.insight.balance import Brief, Stars, balance, moved
 from windvane.monitor.insight.periods import ends, preceding
 from windvane.monitor.insight.turns import Turn, turn
 from windvane.monitor.store import Store
@@ -104,7 +104,6 @@ def _glances(store: Store, span: Span, alerts: Mapping[str, list[Alert]]) -> Ite
         rows = store.sums.totals(tables)[:, None]
     else:
         rows = store.archive.sums(tables, [earlier.start, *span] if earlier else span)
-    errors = shift(rows[:, 0], rows[:, -1])
     spans = [earlier, span] if earlier else [span]
     widths = [_width(span if earlier else extent.within(span)) for extent in extents]
     cells: dict[int, Rows] = {}
@@ -116,12 +115,13 @@ def _glances(store: Store, span: Span, alerts: Mapping[str, list[Alert]]) -> Ite
     for n, (name, table) in enumerate(zip(names, tables, strict=True)):
         starts, counts = cells[table][:, 0], cells[table][:, 1:]
         trend = _trend(cells[table][starts >= span.start], span if earlier else None, widths[n])
+        figures, before = Brief.of(rows[n, -1]), Brief.of(rows[n, 0]) if earlier else None
         yield Glance(
             name=name,
-            figures=Brief.of(rows[n, -1]),
+            figures=figures,
             stars=Stars.of(Figures.of(rows[n, -1])),
-            before=Brief.of(rows[n, 0]) if earlier else None,
-            moved=None if abs(errors[n]) < CLEAR else "up" if errors[n] > 0 else "down",
+            before=before,
+            moved=moved(before, figures),
             turn=turn(starts, counts, span.start),
             volumes=trend.sum(axis=1).tolist(),
             balances=[balance(*each) for each in trend[:, : Standing.UNSCORED].tolist()],
@@ -160,5 +160,5 @@ def _attention(glance: Glance, alerts: Sequence[Alert]) -> tuple[int, ...]:
     unseen = [alert for alert in alerts if not alert.acknowledged]
     falling = any(alert.direction == "down" for alert in unseen)
     way = glance.turn.direction if glance.turn else glance.moved
-    moved = (way == "up", bool(glance.turn))
-    return falling, way == "down", bool(unseen), bool(alerts), *moved, glance.figures.documents
+    changed = (way == "up", bool(glance.turn))
+    return falling, way == "down", bool(unseen), bool(alerts), *changed, glance.figures.documents

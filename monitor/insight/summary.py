@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from datetime import datetime, tzinfo
+from typing import Literal
 
 import msgspec
 
@@ -9,7 +10,7 @@ from windvane.models.analyser import Analyser
 from windvane.monitor.alerts.alert import Alert
 from windvane.monitor.alerts.ledger import Ledger
 from windvane.monitor.counting.sums import Figures
-from windvane.monitor.insight.balance import Stars, balance_of
+from windvane.monitor.insight.balance import Stars, balance_of, moved
 from windvane.monitor.insight.breakdown import Breakdown, breakdown
 from windvane.monitor.insight.documents import Listed, Order, listed
 from windvane.monitor.insight.events import Event, events
@@ -40,6 +41,8 @@ class Outline(msgspec.Struct):
     balance: float | None
     before: Figures | None
     balance_before: float | None
+    moved: Literal["up", "down"] | None
+    """Set if the change between the two balances is no chance."""
     stars: Stars | None
     timeline: Timeline
     alerts: list[Alert]
@@ -73,6 +76,7 @@ def outline(selection: Selection, zone: tzinfo, step: Step | None = None) -> Out
         balance=balance_of(selection.figures),
         before=before,
         balance_before=balance_of(before) if before else None,
+        moved=moved(before, selection.figures),
         stars=Stars.of(selection.figures),
         timeline=timeline(selection, zone, step),
         alerts=[alert for alert in alerts if alert.echo_of not in ids],

@@ -32,6 +32,14 @@ def test_the_lines_break_over_periods_without_documents():
     assert list(map(len, lines)) == [2, 1]
 
 
+def test_the_fall_that_ends_a_slow_slide_is_shaded_darker():
+    slide = Alert("a", "Acme", "match", "firing", "down", START + 28 * DAY, START)
+    fall = replace(slide, further_since=START + 27 * DAY, escalations=[START + 30 * DAY])
+    svg = timeline_svg(bars(*[(30, 9)] * 30), [fall])
+    shades = re.findall(r'd="M([\d.]+) \d+H([\d.]+)V[^>]+opacity="([\d.]+)"', svg)
+    assert shades == [("48.0", "832.0", "0.1"), ("804.0", "888.0", "0.3")]
+
+
 def test_the_numbers_of_alerts_at_the_very_end_stay_apart():
     end = START + 30 * DAY
     alert = Alert("a", "Acme", "match", "firing", "up", end, end)

@@ -28,7 +28,7 @@ from windvane.monitor.alerts.ledger import Ledger
             "volume",
             Figures(7, hours=24),
             Figures(35, hours=24),
-            "A busy day has 7 documents. 35 documents, ",
+            "35 documents, 2025-03-01 12:00 to 2025-03-01 12:00, where a busy day has 7.",
         ),
         (
             "theme",

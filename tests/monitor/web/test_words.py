@@ -123,6 +123,11 @@ def test_the_export_is_complete_and_holds_no_formula(api, counter):
     assert len(exported(api, q="好评")) == 1
 
 
+def test_whole_stars_are_exported_as_whole_numbers(api, counter):
+    counter.put([document(n, stars=stars, minutes=-n) for n, stars in enumerate([1.0, 4.5, None])])
+    assert [row["stars"] for row in exported(api)] == ["1", "4.5", ""]
+
+
 def test_a_text_too_long_for_a_cell_is_cut_and_marked(api, counter):
     counter.put([document(1, "Good 😀. " * 5000)])
     [row] = exported(api)

@@ -65,7 +65,12 @@ export function period(start, end) {
   return days(from, to - 1);
 }
 
-export const days = (first, last) => [...new Set([day(first), day(last)])].join(" – ");
+/** Across a new year, both have theirs. */
+export function days(first, last) {
+  const dates = [new Date(first), new Date(last)];
+  const parts = dates[0].getFullYear() === dates[1].getFullYear() ? DAY : { year: "numeric", ...DAY };
+  return [...new Set(dates.map((date) => format(date, parts).format(date)))].join(" – ");
+}
 
 /** A time as the viewer's clock shows it, in ISO 8601 with no zone. */
 export function wallClock(time) {

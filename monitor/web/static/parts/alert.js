@@ -10,12 +10,12 @@ import { trouble } from "./watch.js";
 
 const SCORED = ["positive", "neutral", "negative"];
 
-/** One line, for the overview and a topic's page. */
+/** One line, and another once it has escalated, for the overview and a topic's page. */
 export function alertStrip(alert, { named }) {
   return h("div", { class: `alert-strip ${tintOf(alert)}` },
     symbol(alert),
     h("div", {},
-      h("p", {}, title(alert, named), " ", change(alert), " ", evidence(alert)), undelivered(alert)),
+      h("p", {}, title(alert, named), " ", told(alert)), latest(alert), undelivered(alert)),
     h("a", { class: "aside", href: named ? context(alert) : href({ view: "alerts", topic: alert.topic }) },
       t("alert.why"), " ›"));
 }
@@ -37,7 +37,7 @@ export function alertCard(alert) {
       h("h2", {}, symbol(alert), title(alert, true)), h("div", { class: "tags" }, tags(alert))),
     h("div", { class: "pair" },
       h("div", { class: "stack" },
-        h("p", {}, change(alert), " ", evidence(alert)),
+        h("p", {}, told(alert)),
         latest(alert),
         h("p", { class: "soft small" }, t("alert.raised", { time: moment(alert.time) }),
           alert.escalations.map((time) => ` · ${t("alert.escalated", { time: moment(time) })}`), delivered(alert)),
@@ -66,6 +66,9 @@ function sideOf({ before, after }) {
   const moved = (side) => Math.abs(after[`${side}_share`] - before[`${side}_share`]);
   return moved("positive") > 1.5 * moved("negative") ? "positive" : "negative";
 }
+
+/** A surge is told by its count, so that comes first. */
+const told = (alert) => (alert.kind === "volume" ? [evidence(alert), change(alert)] : [change(alert), " ", evidence(alert)]);
 
 function change(alert) {
   const { kind, before, after } = alert;

@@ -1,11 +1,12 @@
 // A chart over periods of time. Plotly draws it, and is given no user's text: labels are ours.
 import { DAY, QUARTER, between, go, here } from "../lib/address.js";
 import { fill, h } from "../lib/dom.js";
-import { chinese, period, wallClock } from "../lib/words.js";
+import { chinese, day, period, wallClock } from "../lib/words.js";
 
+const DATE = /^\d/.test(day(Date.now())) ? "%-d %b" : "%b %-d";
 const TICKS = chinese
   ? ["%H:%M<br>%-m月%-d日", "%-m月%-d日", "%Y年%-m月", "%Y"]
-  : ["%H:%M<br>%-d %b", "%-d %b", "%b %Y", "%Y"];
+  : [`%H:%M<br>${DATE}`, DATE, "%b %Y", "%Y"];
 const TICK_SPACINGS = [[null, DAY - 1], [DAY, 27 * DAY], [27 * DAY, "M11"], ["M12", null]];
 
 let library;

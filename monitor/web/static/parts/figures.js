@@ -4,6 +4,7 @@ import { h } from "../lib/dom.js";
 import { number, percent, points, signed, stars, t } from "../lib/words.js";
 
 const SPARK = { width: 132, height: 36, leastRange: 0.8 };
+const MANIFOLD = 3;
 
 export const scored = ({ positive, negative, neutral }) => positive + negative + neutral;
 export const tone = (value) => (value > 0 ? "positive" : value < 0 ? "negative" : "neutral");
@@ -35,7 +36,8 @@ export function change(now, before, clear = false) {
 export function growth(now, before) {
   if (!before) return null;
   const title = t("before", { value: before });
-  return h("span", { class: "change", title }, `${signed((now / before - 1) * 100, 0)}%`);
+  const ratio = now / before;
+  return h("span", { class: "change", title }, ratio >= MANIFOLD ? `×${ratio.toFixed(ratio < 10 ? 1 : 0)}` : `${signed((ratio - 1) * 100, 0)}%`);
 }
 
 /** Positive from the left, negative from the right. `address(polarity)` lists a part. */

@@ -75,10 +75,11 @@ function comparison(found, picker) {
 }
 
 /** What is set against what, with the size and the balance of each. */
-function compared({ sides, before, after }) {
-  const told = ({ start, end, documents, balance: net }, name) =>
-    t("themes.side", { name: name ?? period(start, end), n: documents, balance: points(net) });
-  return t("themes.sides", { before: told(before, sides?.before), after: told(after, sides?.after) });
+function compared(found) {
+  const name = (side) => found.sides?.[side] ?? period(found[side].start, found[side].end);
+  const told = (side) => t("themes.side", { name: name(side), n: found[side].documents, balance: points(found[side].balance) });
+  const tabled = found.themes.some(({ change }) => change?.clear);
+  return [t("themes.sides", { before: told("before"), after: told("after") }), tabled && ` ${t("themes.figures", { name: name("after") })}`];
 }
 
 /** `link(theme)` is where a name leads, and `menu(theme)` ends its row. */
@@ -105,6 +106,8 @@ function themeRow(theme, { changes, rated, link, menu, narrowed, unfolded, dates
     h("a", { class: "said", href: listing({ ref: document.ref }) }, `“${text}”`));
   const { share_before: before, share_after: after, effect, clear } = theme.change ?? {};
   const weight = changes ? effect : theme.impact;
+  // A disliked theme lifts the balance of a topic that is disliked more. That is no good news.
+  const telling = changes || weight * (theme.positive - theme.negative) > 0;
   const rating = rated ? theme.mean_stars : theme.mean_sp_score;
   return row(
     [
@@ -120,7 +123,7 @@ function themeRow(theme, { changes, rated, link, menu, narrowed, unfolded, dates
     opinionBar(theme, (polarity) => listing({ polarity })),
     h("a", { href: listing({ order: leaning(theme.balance) }) }, balance(theme.balance)),
     rating === null ? points(null) : h("span", { title: rated ? null : t("sp.help") }, stars(rating)),
-    h("span", { class: `balance ${tone(Math.round(weight * 1000))}` }, signed(weight * 100, 1)),
+    h("span", { class: `balance ${tone(telling ? Math.round(weight * 1000) : 0)}` }, signed(weight * 100, 1)),
     trend(theme.trend),
     menu && menu(theme));
 }

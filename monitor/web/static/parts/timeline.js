@@ -90,10 +90,13 @@ function rule(time, tint, dash) {
   return { type: "line", x0: x, x1: x, yref: "paper", y0: 0, y1: 1, line, layer: "below" };
 }
 
+/** An escalation is shaded over again, so that a slow slide does not hide the fall at its end. */
 function alertShapes(alert) {
   const until = alert.kind === "polarity" && !alert.theme_id ? alert.resolved_at ?? Date.now() + DAY : alert.time;
-  const shade = { type: "rect", x1: wallClock(until), fillcolor: colour(tintOf(alert)), opacity: 0.08 };
-  return [{ ...rule(alert.since, "soft"), ...shade, line: { width: 0 } }, rule(alert.time, tintOf(alert), "3px,3px")];
+  const shade = { type: "rect", x1: wallClock(until), fillcolor: colour(tintOf(alert)) };
+  const from = (time, opacity) => ({ ...rule(time, "soft"), ...shade, opacity, line: { width: 0 } });
+  const shades = alert.further_since ? [from(alert.since, 0.04), from(alert.further_since, 0.12)] : [from(alert.since, 0.08)];
+  return [...shades, rule(alert.time, tintOf(alert), "3px,3px")];
 }
 
 /** Alerts that stand too close for a label each share one. At the right edge, it is moved in. */

@@ -20,10 +20,12 @@ export function askWhy(parts, { name, turn }, end) {
   });
 }
 
+/** A turn that was found among whole days has no hour. */
+const when = (time) => (Date.now() - Date.parse(time) < RECENT_MS && Date.parse(time) % DAY ? moment(time) : day(time));
+
 export function turnNote({ name, turn }, end, why) {
   const { direction, start, since, before, after, documents, recovery } = turn;
   const listing = (more) => href({ view: "documents", topic: name, ...between(since, end), ...more });
-  const when = (time) => (Date.now() - Date.parse(time) < RECENT_MS ? moment(time) : day(time));
   const theme = ({ id, name: words, change }) => h("a", { class: "phrase negative", href: listing({ theme: id }), title: t("turn.theme") },
     words, h("span", { class: "soft" }, `${percent(change.share_before)} → ${percent(change.share_after)}`));
   const reasons = (themes) => themes.length > 0 &&

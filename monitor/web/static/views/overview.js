@@ -3,7 +3,7 @@ import { DAY, RANGES, href, pick, zone } from "../lib/address.js";
 import { get, may } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { withoutRepeats } from "../lib/repeats.js";
-import { day, listed, moment, number, t, topicName } from "../lib/words.js";
+import { day, listed, number, t, topicName } from "../lib/words.js";
 import { alertStrip, tintOf } from "../parts/alert.js";
 import { rangePicker } from "../parts/controls.js";
 import { balance, change, growth, leaning, opinionBar, rated, rating, sparkline } from "../parts/figures.js";
@@ -107,7 +107,7 @@ function topicRow({ name, figures, stars, before, moved, turn, volumes, balances
       ? h("a", { class: `tag ${tint}`, href: href({ view: "alerts", topic: name }) }, t("n.alerts", { n: alerts.length }))
       : moved && !turn && h("span", { class: `tag ${tint}` }, t(`moved.${moved}`)));
   if (!figures.documents) {
-    const quiet = latest ? t("overview.quiet", { time: moment(latest) }) : t("overview.never");
+    const quiet = latest ? t("overview.quiet", { time: day(latest) }) : t("overview.never");
     return h("tr", {}, h("td", {}, title), h("td", { colspan: 5, class: "soft" }, quiet));
   }
   const labelled = (key, address, ...content) => h("a", { class: "figure", href: address, "data-label": t(key) }, content);

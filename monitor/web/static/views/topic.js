@@ -112,7 +112,7 @@ function panels({ outline, state, ...parts }, params) {
   ];
 }
 
-function tiles({ figures, before, balance: net, balance_before: netBefore, stars: rating }) {
+function tiles({ figures, before, balance: net, balance_before: netBefore, moved, stars: rating }) {
   const confident = net !== null;
   const share = (polarity) => tile({
     label: [h("i", { class: `key ${polarity}` }), t(polarity)],
@@ -131,7 +131,7 @@ function tiles({ figures, before, balance: net, balance_before: netBefore, stars
     }),
     tile({
       label: t("balance"),
-      value: [balance(net), change(net, netBefore)],
+      value: [balance(net), change(net, netBefore, Boolean(moved))],
       note: netBefore === null ? t(confident ? "balance.short" : "thin") : t("before", { value: points(netBefore) }),
       help: t("balance.help"),
       address: drill({ order: leaning(net) }),

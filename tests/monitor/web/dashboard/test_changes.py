@@ -32,7 +32,9 @@ def test_between_the_latest_two_versions(visit, versions):
     page = visit(versions, "topic=all")
     drawn(page)
     link(page.locator(".breakdown"), "What changed ›").click()
-    expect(page.locator(".sides")).to_contain_text(re.compile(r"from 1 \(200 .* to 2 \(320 "))
+    expect(page.locator(".sides")).to_contain_text(
+        re.compile(r"2 \(320 .*, compared with 1 \(200 .* The table's figures are for 2\.")
+    )
     opens_its_documents(page)
 
 
@@ -54,10 +56,25 @@ def test_pinning_keeps_the_name_that_was_typed(visit, versions):
 
 def test_between_topics_either_way(visit, versions):
     page = visit(versions, "view=compare&topics=one&topics=two")
-    expect(page.locator(".sides")).to_contain_text("from two (320 documents")
+    expect(page.locator(".sides")).to_contain_text("compared with two (320 documents")
     page.locator(".sides select").last.select_option("two")
-    expect(page.locator(".sides")).to_contain_text("from one (200 documents")
+    expect(page.locator(".sides")).to_contain_text("compared with one (200 documents")
     opens_its_documents(page)
+
+
+def test_an_impact_is_coloured_only_where_its_theme_leans_the_same_way(visit, versions):
+    def with_figures(route):
+        found = route.fetch().json()
+        figures = [(1, 9, 0.04), (1, 9, -0.04), (9, 1, 0.04)]
+        for theme, values in zip(found["themes"], figures, strict=False):
+            theme.update(zip(("positive", "negative", "impact"), values, strict=True))
+        route.fulfill(json=found | {"themes": found["themes"][:3]})
+
+    page = visit(versions, "view=alerts")
+    page.route("**/api/topics/all/themes*", with_figures)
+    page.goto(f"{versions}/?topic=all")
+    impacts = page.locator(".themes tbody td:nth-child(6) .balance")
+    expect(impacts).to_have_class(["balance neutral", "balance negative", "balance positive"])
 
 
 def test_the_rest_of_a_page_does_not_wait_for_themes(visit, versions):
