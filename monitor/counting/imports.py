@@ -118,7 +118,7 @@ def _match_former(rows: Sequence[Document], known: LookUp, found: list[Known | N
     for position, row in enumerate(rows):
         assert row.provenance
         for id in () if found[position] else row.provenance.former:
-            if earlier := known(row.source, id):
+            if (earlier := known(row.source, id)) and earlier.entry.first.log == FORMAT_1_LOG:
                 entry = earlier.entry
                 if not entry.wording or digest(row.text) in (entry.wording, *entry.earlier):
                     found[position] = earlier

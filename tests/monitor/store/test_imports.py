@@ -12,6 +12,7 @@ from tests.monitor.store.support import Log
 from windvane.monitor.tables import keys
 from windvane.monitor.tables.journal import Correct, Erase
 from windvane.streams.sources import Options, read_file
+from windvane.streams.sources.presets.preset import Preset
 
 
 @pytest.fixture
@@ -274,3 +275,13 @@ def test_two_anonymous_exports_of_the_same_days_both_count(log):
     for rows in (month(3), other, other, month(3)):
         feed(log, rows)
     assert log.figures().documents == 60
+
+
+def test_the_same_words_some_hours_apart_are_two_reviews_under_a_preset_with_a_zone(log):
+    """Read without its zone, as format 1 did, the second would have the time of the first."""
+    preset = Preset(name="mall", zone="Asia/Shanghai", map={"text": "said"})
+    for id, clock in (("first", "17:41"), ("second", "09:41")):
+        file = io.BytesIO(f"id,said,time\n{id},Good,2026-03-01 {clock}\n".encode())
+        rows = read_file(file, Options(source="shop", preset=preset), name="a.csv", identify=True)
+        log.send(*(row.document for row in rows))
+    assert log.figures().documents == 2
