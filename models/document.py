@@ -6,6 +6,8 @@ from typing import Annotated, Literal
 import msgspec
 
 Kind = Literal["review", "news"]
+DateOrder = Literal["dmy", "mdy", "ymd"]
+"""Of day, month and year, in a date that is written in numbers."""
 
 ALIAS = "~"
 """Begins an alias that is no document's own id."""

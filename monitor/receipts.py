@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from windvane.models.document import Kind, Name
+from windvane.models.document import DateOrder, Kind, Name
 
 Count = Annotated[int, msgspec.Meta(ge=0, lt=2**53)]
 
@@ -38,7 +38,7 @@ class FileOptions(msgspec.Struct, kw_only=True):
     map: list[str] = []
     fields: list[str] = []
     timezone: str | None = None
-    date_order: Literal["dmy", "mdy"] | None = None
+    date_order: DateOrder | None = None
     scale: float | None = None
     encoding: str | None = None
     format: Literal["csv", "json", "text"] | None = None

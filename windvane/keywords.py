@@ -11,14 +11,14 @@ from typing import Any, Literal, TypedDict, get_args, get_origin
 
 import msgspec
 
-from windvane.models.document import Document, Kind
+from windvane.models.document import DateOrder, Document, Kind
 from windvane.models.errors import InputError
 from windvane.models.topics.checks import check_topics
 from windvane.models.topics.file import read_topics_file
 from windvane.models.topics.topic import Topic
 from windvane.reading import reading_options
 from windvane.streams.sources import Options
-from windvane.streams.sources.records import DateOrder, Format
+from windvane.streams.sources.records import Format
 
 StrPath = str | os.PathLike[str]
 Topics = StrPath | Topic | Mapping[str, Any] | Iterable[Topic | Mapping[str, Any]] | None
@@ -104,7 +104,7 @@ def in_python(message: str) -> str:
     """
     message = re.sub(r"--map (?:'(\w+)=([^']*)'|(\w+)=(\w+))", r'map={"\1\3": "\2\4"}', message)
     message = re.sub(r"--map (\w+)=", r'map={"\1": None}', message)
-    message = re.sub(r"--date-order (dmy|mdy)", r'date_order="\1"', message)
+    message = re.sub(r"--date-order (dmy|mdy|ymd)", r'date_order="\1"', message)
     message = message.replace("--sheet", "--sheets").replace("--field", "--fields")
     return re.sub(r"(?<![^ (])--([a-z][a-z-]+)", lambda m: m[1].replace("-", "_") + "=", message)
 

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from windvane.models.document import Kind
+from windvane.models.document import DateOrder, Kind
 from windvane.models.errors import InputError
 
 FeedType = Literal["rss", "app-store", "steam", "json"]
@@ -51,7 +51,7 @@ class Feed(msgspec.Struct, frozen=True, omit_defaults=True):
     fields: list[str] = []
     scale: float | None = None
     timezone: str | None = None
-    date_order: Literal["dmy", "mdy"] | None = None
+    date_order: DateOrder | None = None
     next: str = ""
     parameter: str = ""
 

@@ -6,6 +6,7 @@ from typing import Literal
 import msgspec
 from msgspec.structs import replace
 
+from windvane.models.document import DateOrder
 from windvane.models.topics.feed import Feed
 
 DEAD_AFTER_FAILURES = 3
@@ -71,7 +72,7 @@ class Bookmark(msgspec.Struct, omit_defaults=True):
     """The keys that were chosen at first. Another choice might give the same rows other ids."""
     scale: float | None = None
     """As it was found at first. A later page with only low ratings would not show it."""
-    date_order: Literal["dmy", "mdy"] | None = None
+    date_order: DateOrder | None = None
 
     def completing(self, feed: Feed) -> Feed:
         scale, order = feed.scale or self.scale, feed.date_order or self.date_order

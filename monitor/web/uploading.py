@@ -9,7 +9,7 @@ from fastapi import Depends, HTTPException, Query, Request
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect
 
-from windvane.models.document import Kind
+from windvane.models.document import DateOrder, Kind
 from windvane.monitor.errors import BusyError
 from windvane.monitor.limits import MAX_UPLOAD_BYTES
 from windvane.monitor.receipts import FileOptions
@@ -28,7 +28,7 @@ async def _file_options(
     map: Annotated[Listed, Query(description="FIELD=COLUMN. Repeatable.")] = None,
     field: Annotated[Listed, Query(description="A column to keep as a custom field.")] = None,
     timezone: Annotated[str | None, Query(description="Of times that name none.")] = None,
-    date_order: Literal["dmy", "mdy"] | None = None,
+    date_order: DateOrder | None = None,
     scale: Annotated[float | None, Query(description="The best rating.")] = None,
     encoding: str | None = None,
     format: Literal["csv", "json", "text"] | None = None,

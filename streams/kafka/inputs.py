@@ -8,7 +8,7 @@ from typing import Annotated, Literal, get_args
 import msgspec
 from aiokafka import ConsumerRecord
 
-from windvane.models.document import Kind
+from windvane.models.document import DateOrder, Kind
 from windvane.models.errors import InputError
 from windvane.models.text.decoding import read_text
 from windvane.monitor.events import Arrival, Deletion, Event, Place, Rejection
@@ -41,7 +41,7 @@ class Input(msgspec.Struct, forbid_unknown_fields=True):
     """The path of each custom field."""
     preset: str | None = None
     id_from_key: bool = False
-    date_order: Literal["dmy", "mdy"] | None = None
+    date_order: DateOrder | None = None
     timezone: str | None = None
     """Of times that name none; unset, the worker's."""
 

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import msgspec
 
-from windvane.models.document import Document, Kind
+from windvane.models.document import DateOrder, Document, Kind
 from windvane.models.errors import InputError
 from windvane.monitor.limits import MAX_BODY_BYTES
 from windvane.streams.sources.presets.preset import Preset
@@ -18,7 +18,6 @@ NO_TEXT = 'the "text" is missing'
 ROW_TOO_LONG = f"the row is longer than the limit of {MAX_BODY_BYTES >> 20} MB"
 
 Format = Literal["json", "csv", "text"]
-DateOrder = Literal["dmy", "mdy"]
 Tell = Callable[[str], object]
 """Hears each choice that the reader makes: the encoding, the columns, the order of dates."""
 

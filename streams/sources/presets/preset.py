@@ -5,11 +5,11 @@ import re
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import msgspec
 
-from windvane.models.document import Document, Kind
+from windvane.models.document import DateOrder, Document, Kind
 from windvane.models.errors import InputError
 from windvane.models.text.decoding import read_text
 
@@ -32,7 +32,7 @@ class Preset(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
     """A key of a row, and the answer's list of the objects whose `id` it gives."""
     kind: Kind | None = None
     zone: str | None = None
-    date_order: Literal["dmy", "mdy"] | None = None
+    date_order: DateOrder | None = None
     scale: Annotated[float, msgspec.Meta(ge=2, le=1000)] | None = None
     base_url: str = ""
     """Of relative links."""

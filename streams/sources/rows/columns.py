@@ -42,7 +42,7 @@ _RANKED = {
     name: (field, rank) for field, names in NAMES.items() for rank, name in enumerate(names.split())
 }
 _ZONE = re.compile(
-    r"(?:\b|_|(?<=[a-z\u4e00-\u9fff]))(?:UTC|Utc|GMT|utc|gmt)\b"
+    r"(?:\b|_|(?<=[a-z\u4e00-\u9fff]))(?:UTC|Utc|GMT|utc|gmt)(?![A-Za-z\d])"
     r"(?: ?([-+−－＋])(1[0-4]|0?\d)(?::?([0-5]\d))?(?!\d))?"
 )
 REPLY = re.compile(

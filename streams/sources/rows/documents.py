@@ -7,14 +7,13 @@ from dataclasses import replace
 from itertools import chain, count, islice
 from typing import Any
 
-from windvane.models.document import Document
+from windvane.models.document import DateOrder, Document
 from windvane.models.errors import InputError
 from windvane.streams.sources.presets.preset import Preset
 from windvane.streams.sources.presets.recognition import enclosed, recognise
 from windvane.streams.sources.records import (
     NO_TEXT,
     Choices,
-    DateOrder,
     Options,
     ParsedRow,
     Refusal,
@@ -33,6 +32,7 @@ from windvane.streams.sources.rows.layout import Layout, layout_of
 from windvane.streams.sources.rows.paths import getter, leaves
 from windvane.streams.sources.rows.ratings import BLANKS
 from windvane.streams.sources.rows.tidying import is_blank, tidy
+from windvane.streams.sources.rows.times import FIRST
 from windvane.streams.sources.rows.validation import validate
 
 SAMPLE_ROWS = 1000
@@ -178,7 +178,7 @@ class Reading:
                 order, rows = _settle_order(chain([row], rows), options)
                 options, settled, columns = replace(options, date_order=order), True, None
                 if order:
-                    self.tell(f"dates are {'day' if order == 'dmy' else 'month'} first")
+                    self.tell(f"dates are {FIRST[order]} first")
                 self.choices.date_order = order
                 continue
             if not document:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from statistics import fmean
 from typing import Any
 
+from windvane.models.document import DateOrder
 from windvane.models.errors import InputError
 from windvane.streams.sources.records import Options, Tell, quote
 from windvane.streams.sources.rows import paths, times
@@ -82,7 +83,8 @@ def guess(rows: Sequence[dict[str, Any]], options: Options, tell: Tell) -> Optio
     is_unknown = sample.find_text()
     sample.find_time(tell)
     sample.find_stars(is_unknown, tell)
-    return replace(options, mapping=sample.mapping, scale=sample.scale())
+    order = options.date_order or sample.year_first(tell)
+    return replace(options, mapping=sample.mapping, scale=sample.scale(), date_order=order)
 
 
 def is_date(value: str) -> bool:
@@ -177,6 +179,24 @@ class _Sample:
             tell(f"no rating was read: {listed(columns)} may each be it (--map stars=COLUMN)")
         elif columns:
             self._choose("stars", columns[0])
+
+    def year_first(self, tell: Tell) -> DateOrder | None:
+        """Rows have more different days than years, which shows the end that holds the year."""
+        preset, values = self._options.preset, self._values(self._chosen.get("time"))
+        if (preset and preset.date_order) or not _mostly(times.ends_of_short_date, values):
+            return None
+        dates = [value for value in values if times.possible_orders(value)] or values
+        ends = list(filter(None, map(times.ends_of_short_date, values)))
+        firsts, lasts = (len(set(numbers)) for numbers in zip(*ends, strict=True))
+        if firsts >= lasts or not all(_is_time(date, "ymd") for date in dates):
+            return None
+        if lasts < 3 * firsts:
+            raise InputError(
+                f"cannot tell the year from the day in {quote(dates[0])}: "
+                "give --date-order ymd, --date-order dmy or --date-order mdy"
+            )
+        tell("dates are year first (--date-order overrules)")
+        return "ymd"
 
     def scale(self) -> float | None:
         """One stray 7 is a bad row. Many say that the ratings are out of 10."""
@@ -277,9 +297,9 @@ def _length(values: list[str]) -> float:
     return fmean(words) * len(words) / len(values) if words else 0
 
 
-def _is_time(value: str) -> bool:
+def _is_time(value: str, order: DateOrder | None = None) -> bool:
     try:
-        order = next(iter(times.possible_orders(value)), None)
+        order = order or next(iter(times.possible_orders(value)), None)
         return checked_time(times.read_time(value, order=order), Options()).year >= 1990
     except InputError:
         return False

@@ -5,10 +5,10 @@ from collections.abc import Callable, Container
 from functools import lru_cache, partial
 from typing import Any
 
-from windvane.models.document import Document
+from windvane.models.document import DateOrder, Document
 from windvane.models.errors import InputError
 from windvane.streams.sources.presets.preset import Preset
-from windvane.streams.sources.records import NO_TEXT, DateOrder, Options, quote
+from windvane.streams.sources.records import NO_TEXT, Options, quote
 from windvane.streams.sources.rows import paths, times, values
 from windvane.streams.sources.rows.columns import (
     choose_columns,
@@ -125,7 +125,8 @@ class Layout:
 
     def _reader(self, field: str, column: str) -> Callable[[object], object]:
         if field in ("time", "updated"):
-            return partial(values.as_time, named_zone(column) or self.zone, self._order)
+            zone = named_zone(column) or times.zone_abbreviated(column, self.zone) or self.zone
+            return partial(values.as_time, zone, self._order)
         if field == "stars":
             return read_stars if self.scale == 5 else partial(read_stars, scale=self.scale)
         return _READERS.get(field, values.as_label)

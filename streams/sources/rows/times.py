@@ -5,26 +5,30 @@ from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from functools import lru_cache, partial
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
+from windvane.models.document import DateOrder
 from windvane.models.errors import InputError
-from windvane.streams.sources.records import DateOrder, quote
+from windvane.streams.sources.records import quote
 
 CHINA = timezone(timedelta(hours=8))
 CHICAGO = timezone(timedelta(hours=-6))
+
+FIRST: dict[DateOrder, str] = {"dmy": "day", "mdy": "month", "ymd": "year"}
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _NUMBER = re.compile(r"(?!(?:19|20)\d\d[01]\d[0-3]\d(?:\d{4}|\d{6})?$)\d+(?:[.,]\d+)?")
 _YEAR_LAST = re.compile(
     r"\D*+(?:\d\d?:[\d:.]++\D*+)?"  # a weekday or a clock may come first
-    r"(?P<date>(?P<first>\d\d?)[-/.] ?(?P<second>\d\d?)[-/.] ?(?:\d{4}|\d\d))(?!\d)"
+    r"(?P<date>(?P<first>\d\d?)[-/. ] ?(?P<second>\d\d?)"
+    r"(?:[-/.] ?| (?!\d\d:))(?P<last>\d{4}|\d\d))(?!\d)"
 )
 _CLOCK = re.compile(
     r"(?<![\d+-])(\d\d?)[:：时時点點](?:(\d\d?)(?:[:：分](?:(\d\d?(?:\.\d+)?)秒?)?)?)?"
     r"(?:\s?([AaPp])\.?[Mm]\b\.?)?"
 )
 _MIDNIGHT = " 00:00 "
-_HALVES = {"上午": "A", "早上": "A", "凌晨": "A", "中午": "N", "下午": "P", "晚上": "P"}
+_HALVES = {"上午": "A", "早上": "A", "凌晨": "A", "中午": "N", "下午": "P", "晚上": "E"}
+"""Before noon, around noon, after noon, and in the evening, which runs on past midnight."""
 _FOR_DATEUTIL = [
-    (re.compile(r"(?<!\d)(?=\d\d ?年)"), "20"),  # or it takes the year for the day
     (re.compile(r" ?[年月] ?"), "-"),
     (re.compile(rf"(?:星期|周|週).|[日号號]|{'|'.join(_HALVES)}|T(?={_MIDNIGHT})"), " "),
     # Brackets just after the clock may hold its zone. Any others hold a remark.
@@ -108,6 +112,28 @@ def possible_orders(value: object) -> list[DateOrder]:
     return [] if first == second else [order for order, month in months.items() if month <= 12]
 
 
+def ends_of_short_date(value: str) -> tuple[int, int] | None:
+    """The first and last numbers of a date in which the year may stand at either end.
+
+    >>> ends_of_short_date("24/03/17 09:41"), ends_of_short_date("24/03/2017")
+    ((24, 17), None)
+    """
+    date = _YEAR_LAST.match(value)
+    return (int(date["first"]), int(date["last"])) if date and _may_be_year_first(date) else None
+
+
+def zone_abbreviated(column: str, own: tzinfo) -> tzinfo | None:
+    """Of `Date (PST)`. If that is a name of the reader's own zone, its summer time holds too."""
+    for name in re.findall(r"(?<![A-Za-z])[A-Z]{3,4}(?![A-Za-z])", column):
+        if name in _HOURS_EAST or name == "CST":
+            return own if _own_offset(own, name) is not None else _named(own, name, None)
+    return None
+
+
+def _may_be_year_first(date: re.Match[str]) -> bool:
+    return len(date["first"]) == 2 and int(date["second"]) <= 12 and 0 < int(date["last"]) <= 31
+
+
 def _parse(text: str, zone: tzinfo, order: DateOrder | None) -> datetime:
     if len(text) > 80:
         raise ValueError(text)
@@ -117,24 +143,26 @@ def _parse(text: str, zone: tzinfo, order: DateOrder | None) -> datetime:
         return _day(text, zone, order)
     # The clock is taken out, so that dateutil is asked once for each day and not for each row.
     before, hour, after = text[: clock.start()], int(clock[1]), text[clock.end() :]
+    minute, second = int(clock[2] or 0), float(clock[3] or 0)
+    if hour > 23 or minute > 59 or second > 60:
+        raise ValueError(text)
     half = clock[4] or _HALVES.get(before.rstrip()[-2:]) or _HALVES.get(after.lstrip()[:2], "")
     half = half.upper()
     if half == "A" and hour == 12:
         hour = 0
-    elif (half == "P" and hour < 12) or (half == "N" and hour < 3):
+    elif half == "E" and (hour < 5 or hour == 12):
+        hour = 24 + hour % 12
+    elif (half in ("P", "E") and hour < 12) or (half == "N" and hour < 3):
         hour += 12
-    minute, second = int(clock[2] or 0), float(clock[3] or 0)
-    if hour > 23 or minute > 59 or second > 60:
-        raise ValueError(text)
     day = _day(f"{before}{_MIDNIGHT}{after}", zone, order)
     return day + timedelta(0, hour * 3600 + minute * 60 + second)
 
 
-def _order(text: str, order: DateOrder | None) -> DateOrder:
-    orders = possible_orders(text)
+def _order(date: re.Match[str], order: DateOrder | None) -> DateOrder:
+    orders = possible_orders(text := date["date"])
     if order:
-        if orders and order not in orders:
-            first = "day" if order == "dmy" else "month"
+        if not (_may_be_year_first(date) if order == "ymd" else order in orders or not orders):
+            first = FIRST[order]
             raise InputError(f"the time {quote(text)} does not fit: dates are read {first} first")
         return order
     if len(orders) > 1:
@@ -161,11 +189,17 @@ def _day(text: str, zone: tzinfo, order: DateOrder | None) -> datetime:
     from dateutil import parser
 
     date = _YEAR_LAST.match(text)
-    day_first = bool(date and _order(date["date"], order) == "dmy")
+    first = _order(date, order) if date else "ymd" if "年" in text else None
     for pattern, replacement in _FOR_DATEUTIL:
         text = pattern.sub(replacement, text)
     no_year = datetime.fromisoformat("0004-01-01")
-    time = parser.parse(text, default=no_year, dayfirst=day_first, tzinfos=partial(_named, zone))
+    time = parser.parse(
+        text,
+        default=no_year,
+        dayfirst=first == "dmy",
+        yearfirst=first == "ymd",
+        tzinfos=partial(_named, zone),
+    )
     if time.year == no_year.year:
         raise ValueError(text)
     return time if time.tzinfo else time.replace(tzinfo=zone)
@@ -179,9 +213,13 @@ def _named(own: tzinfo, name: str | None, offset: int | None) -> tzinfo | None:
         return None
     if name == "CST":
         return CHINA if datetime.now(own).utcoffset() == timedelta(hours=8) else CHICAGO
-    for month in (1, 7):
-        if (local := datetime(2024, month, 1, tzinfo=own)).tzname() == name:
-            return timezone(local.utcoffset() or timedelta())
+    if (east := _own_offset(own, name)) is not None:
+        return timezone(east)
     if name not in _HOURS_EAST:
         raise ValueError(name)
     return timezone(timedelta(hours=_HOURS_EAST[name]))
+
+
+def _own_offset(own: tzinfo, name: str) -> timedelta | None:
+    seasons = (datetime(2024, month, 1, tzinfo=own) for month in (1, 7))
+    return next((local.utcoffset() for local in seasons if local.tzname() == name), None)

@@ -7,9 +7,9 @@ from typing import Any
 
 import msgspec
 
-from windvane.models.document import Provenance
+from windvane.models.document import DateOrder, Provenance
 from windvane.models.errors import InputError
-from windvane.streams.sources.records import DateOrder, quote
+from windvane.streams.sources.records import quote
 from windvane.streams.sources.rows.ratings import BLANKS
 from windvane.streams.sources.rows.times import read_time
 

@@ -91,11 +91,33 @@ def test_a_time_in_utc_is_preferred_to_a_local_one(utc):
         ("Date (GMT-01:00)", "00:41"),
         ("Date UTC +10", "11:41"),
         ("时间UTC", "01:41"),
+        ("UTC时间", "01:41"),
+        ("Date (CET)", "02:41"),
+        ("发布时间HKT", "09:41"),
     ],
 )
 def test_times_are_in_the_zone_that_their_column_names(column, clock):
     (time,) = Fed(f"text,{column}\nGood,2024-03-17 {clock}\n", zone=ZoneInfo("Asia/Tokyo"))["time"]
     assert time == datetime(2024, 3, 17, 1, 41, tzinfo=UTC)
+
+
+@pytest.mark.parametrize(("zone", "hour"), [("Asia/Tokyo", 17), ("America/Los_Angeles", 16)])
+def test_a_column_in_the_readers_own_zone_keeps_its_summer_time(zone, hour):
+    (time,) = Fed("text,Date (PST)\nGood,2024-07-01 09:00\n", zone=ZoneInfo(zone))["time"]
+    assert time == datetime(2024, 7, 1, hour, tzinfo=UTC)
+
+
+@pytest.mark.parametrize("form", ["%y/%m/%d", "%y.%m.%d %H:%M", "%d/%m/%y", "%m/%d/%y"])
+def test_the_rows_show_at_which_end_a_short_year_stands(form):
+    assert Fed(columns({"text": TEXTS, "date": [f"{t:{form}}" for t in TIMES]}))["time"] == TIMES
+
+
+def test_a_file_that_leaves_the_years_end_in_doubt_is_refused():
+    file = "text,date\nGood,24/03/17\nBad,24/03/18\n"
+    with pytest.raises(InputError, match="--date-order ymd"):
+        Fed(file)
+    assert Fed(file, date_order="ymd")["time"] == TIMES[:2]
+    assert [time.year for time in Fed(file, date_order="dmy")["time"]] == [2017, 2018]
 
 
 def test_a_time_within_an_object_is_found():

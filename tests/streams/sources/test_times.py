@@ -106,7 +106,14 @@ def test_a_zone_in_brackets_or_with_a_space_is_read(zone, hours):
 
 @pytest.mark.parametrize(
     ("clock", "hour"),
-    [("12:05 AM", 0), ("12:05 pm", 12), ("下午3:05", 15), ("3:05 下午", 15), ("凌晨12:05", 0)],
+    [
+        ("晚上9:05", 21),
+        ("12:05 AM", 0),
+        ("12:05 pm", 12),
+        ("下午3:05", 15),
+        ("3:05 下午", 15),
+        ("凌晨12:05", 0),
+    ],
 )
 def test_twelve_hour_clocks(clock, hour):
     assert read_time(f"2024/3/17 {clock}", TAIPEI).hour == hour
@@ -173,3 +180,28 @@ def test_names_that_several_zones_share(name, zone, text, hours, machine, monkey
         time = read_time(f"Mon, 17 Jun 2024 09:41:00 {name}", Options(zone=ZoneInfo(zone)), text)
     tzset()
     assert time.utcoffset() == timedelta(hours=hours)
+
+
+@pytest.mark.parametrize(("clock", "hour"), [("晚上12:30", 0), ("晚上0:30", 0), ("晚上1点30分", 1)])
+def test_an_evening_runs_on_into_the_next_day(clock, hour):
+    time = read_time(f"2024年3月17日 {clock}", Options())
+    assert time == datetime(2024, 3, 18, hour, 30, tzinfo=UTC)
+
+
+@pytest.mark.parametrize("written", ["03 04 2024", "03 04 24 10:00", "10:00 3 4 2024"])
+def test_the_order_holds_for_a_date_written_with_spaces(written):
+    assert read_time(written, Options(date_order="dmy")).month == 4
+    assert read_time(written, Options(date_order="mdy")).month == 3
+    with pytest.raises(InputError, match="--date-order"):
+        read_time(written, TAIPEI)
+
+
+@pytest.mark.parametrize("written", ["98/03/17", "98.03.17 09:41", "98-3-17", "98年3月17日"])
+def test_a_short_year_may_come_first(written):
+    assert f"{read_time(written, Options(date_order='ymd')):%F}" == "1998-03-17"
+
+
+@pytest.mark.parametrize("written", ["03/17/24", "17/03/2024"])
+def test_a_date_that_cannot_begin_with_its_year_is_not_read_in_another_order(written):
+    with pytest.raises(InputError, match="year first"):
+        read_time(written, Options(date_order="ymd"))

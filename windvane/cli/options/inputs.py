@@ -16,6 +16,7 @@ class Kind(StrEnum):
 class DateOrder(StrEnum):
     DMY = "dmy"
     MDY = "mdy"
+    YMD = "ymd"
 
 
 class Format(StrEnum):
@@ -40,7 +41,7 @@ EncodingOption = Annotated[
     str | None, _reading("--encoding", "Such as gb18030 or big5.", show_default="detected")
 ]
 DateOrderOption = Annotated[
-    DateOrder | None, _reading("--date-order", "How to read 04/03/2024.", show_default="detected")
+    DateOrder | None, _reading("--date-order", "How to read 04/03/24.", show_default="detected")
 ]
 FormatOption = Annotated[
     Format | None, _reading("--format", "`text` is a document a line.", show_default="detected")

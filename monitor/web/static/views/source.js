@@ -108,7 +108,7 @@ function sourceForm(type, saved, onTry) {
     name !== "url" && h("span", { class: "soft small" }, t(`feed.key.${name}.help`)));
   const menu = (name, label, options, usual) => h("label", {}, t(label), select({ name }, options, saved?.[name] ?? usual));
   const paces = [...new Set([...MINUTES, saved?.minutes ?? 15])];
-  const orders = [["", t("import.automatic")], ...["dmy", "mdy"].map((order) => [order, t(`import.${order}`)])];
+  const orders = [["", t("import.automatic")], ...["dmy", "mdy", "ymd"].map((order) => [order, t(`import.${order}`)])];
   return h("form", { class: "stack form" },
     [...main, "name"].map(field),
     type === "json" && menu("kind", "import.kind", ["review", "news"].map((kind) => [kind, t(kind)])),

@@ -86,7 +86,7 @@ export function settings(choices, options, changed) {
   return h("div", { class: "settings-grid" },
     menu("kind", ["review", "news"], t),
     has("stars") && menu("scale", SCALES, (n) => t("import.scale.of", { n })),
-    has("time") && menu("date_order", ["dmy", "mdy"], (order) => t(`import.${order}`)),
+    has("time") && menu("date_order", ["dmy", "mdy", "ymd"], (order) => t(`import.${order}`)),
     has("time") && menu("timezone", ["UTC", ...Intl.supportedValuesOf("timeZone")]),
     (isText || !choices.format) && menu("encoding", ENCODINGS, (name) => name.toUpperCase()),
     reshapes && isText && menu("format", TEXT_FORMATS, (format) => t(`import.format.${format}`)),
