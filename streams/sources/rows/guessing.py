@@ -22,6 +22,8 @@ from windvane.streams.sources.rows.validation import checked_time
 MOST_COLUMNS = 500
 PROSE_WORDS = 3
 """The mean length from which a column may be the text."""
+_WRONG_COLUMN = 10
+"""So many values with none that can be read, and it is the column that is at fault."""
 
 
 def _words(pattern: str) -> Callable[[str], object]:
@@ -56,7 +58,12 @@ _NOT_RATING = _words(
     r"sentiment|polarity|label|sp_|opinion|predict|helpful|vote|like[sd]|count|quantity|qty|number"
     r"|(?:\b|_)(?:id|no)\b|average|avg|[数數]量?$|[号號]$|平均"
 )
-_BEST = re.compile(r"(?:\b[01] ?(?:-|–|~|to|到|至) ?|out of |/ ?|[满滿]分)(10|100|7)(?!\d)|(10)分")
+_SCALE = r"(?<![\d.])(100|[12]0|[346-9])(?![\d.]?\d)"
+_BEST = re.compile(
+    rf"(?:(?<![a-z\d])[01] ?(?:[-–~～到至]|to) ?|out of |(?<!\d)/ ?|[满滿]分){_SCALE}"
+    rf"|{_SCALE}(?:分制|(?<=10)分)",
+    re.IGNORECASE,
+)
 
 # What a value looks like.
 _WORD = re.compile(r"[\u3400-\u9fff]{1,2}|[^\W\d_\u3400-\u9fff]+")
@@ -83,6 +90,7 @@ def guess(rows: Sequence[dict[str, Any]], options: Options, tell: Tell) -> Optio
     is_unknown = sample.find_text()
     sample.find_time(tell)
     sample.find_stars(is_unknown, tell)
+    sample.refuse_unreadable()
     order = options.date_order or sample.year_first(tell)
     return replace(options, mapping=sample.mapping, scale=sample.scale(), date_order=order)
 
@@ -179,6 +187,16 @@ class _Sample:
             tell(f"no rating was read: {listed(columns)} may each be it (--map stars=COLUMN)")
         elif columns:
             self._choose("stars", columns[0])
+
+    def refuse_unreadable(self) -> None:
+        """Once, in place of each of its rows."""
+        for field, what, reads in (("stars", "ratings", split_rating), ("time", "times", _reads)):
+            values = self._values(column := self._chosen.get(field))
+            if len(values) >= _WRONG_COLUMN and not any(map(reads, values)):
+                raise InputError(
+                    f"the column {quote(column)} holds no {what}, but such as {quote(values[0])}: "
+                    f"name another with --map {field}=COLUMN, or none with --map {field}="
+                )
 
     def year_first(self, tell: Tell) -> DateOrder | None:
         """Rows have more different days than years, which shows the end that holds the year."""
@@ -303,6 +321,14 @@ def _is_time(value: str, order: DateOrder | None = None) -> bool:
         return checked_time(times.read_time(value, order=order), Options()).year >= 1990
     except InputError:
         return False
+
+
+def _reads(value: str) -> bool:
+    """As a time, be it one that is out of range, or whose order is yet to be settled."""
+    try:
+        return bool(value == "0" or times.possible_orders(value) or times.read_time(value))
+    except InputError:
+        return bool(times.ends_of_short_date(value))
 
 
 def _mostly(test: Callable[[str], object], values: list[str]) -> bool:

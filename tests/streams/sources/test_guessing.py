@@ -259,3 +259,29 @@ def test_markup_leaves_an_export_but_not_a_document_in_our_own_form(written, rea
 def test_an_id_is_derived_from_the_text_as_it_was_written():
     row = {"text": "Tom &amp; Jo", "time": "2024-03-17"}
     assert Fed(table([row, row.values()]))["id"] == Fed([row])["id"]
+
+
+@pytest.mark.parametrize(
+    ("column", "best"),
+    [
+        ("Rating (1-3)", 3),
+        ("Rating (Out of 6)", 6),
+        ("Rating (0 to 4)", 4),
+        ("评分（6分制）", 6),
+        ("Rating /20", 20),
+        ("Rating (1-5)", 5),
+        ("Q1-3 rating", 5),
+        ("Rating 2024/3", 5),
+    ],
+)
+def test_ratings_are_out_of_what_their_column_says(column, best):
+    assert Fed(columns({"text": TEXTS, column: [3, 3, 3]}))["stars"] == [max(1, 15 / best)] * 3
+
+
+@pytest.mark.parametrize(("field", "value"), [("stars", "Recommended"), ("time", "3 days ago")])
+def test_a_column_with_no_value_that_can_be_read_is_refused_once(field, value):
+    rows = {"text": TEXTS * 4, "Said": [value] * 12}
+    with pytest.raises(InputError, match=f"'Said' holds no .*'{value}'.*--map {field}="):
+        Fed(columns(rows), mapping={field: "Said"})
+    rows["Said"][-1] = {"stars": "4", "time": DAYS[0]}[field]
+    assert len(Fed(columns(rows), mapping={field: "Said"}).reasons) == 11
