@@ -30,14 +30,14 @@ from windvane.streams.sources.rows.envelopes import open_pages, unwrap
 from windvane.streams.sources.rows.guessing import guess
 from windvane.streams.sources.rows.layout import Layout, layout_of
 from windvane.streams.sources.rows.paths import getter, leaves
-from windvane.streams.sources.rows.ratings import BLANKS
-from windvane.streams.sources.rows.tidying import is_blank, tidy
+from windvane.streams.sources.rows.tidying import NO_VALUE, is_blank, tidy
 from windvane.streams.sources.rows.times import FIRST
 from windvane.streams.sources.rows.validation import validate
 
 SAMPLE_ROWS = 1000
 MOST_COLUMNS_TOLD = 200
 _MOST_LAYOUTS_NOTED = 200
+_LABELS = ("title", "item", "author", "url", "target")
 
 Parsed = Iterator[ParsedRow | Refusal]
 
@@ -62,6 +62,8 @@ class Reading:
         self._is_file = is_file
         self._preset = options.preset
         self._verbatim = True
+        self._labels: list[str] = []
+        """The fields of the table in hand in which `NULL` stands for no value."""
 
     def documents(self, table: Table) -> Parsed:
         """The table's choices are made, or refused, at the call. `tidied` finishes the texts."""
@@ -91,6 +93,7 @@ class Reading:
             seen = self.choices.columns
             self.choices.signature = [c for c in seen if all(c in values for values in sample)]
         self._preset = options.preset
+        self._labels = [label for label in _LABELS if label in chosen and table.shape == "cells"]
         self._verbatim = not options.preset and (is_ours or not self._is_file)
         text = getter(chosen.get("text", "text"))
         beside_text = {key for values in sample if text(values) for key in values}
@@ -104,6 +107,9 @@ class Reading:
         for row in rows:
             if type(row) is ParsedRow:
                 document = row.document
+                for label in self._labels:
+                    if getattr(document, label) in NO_VALUE:
+                        setattr(document, label, None)
                 sent_empty = not document.text and self._verbatim
                 tidy(document, self._preset, self._verbatim)
                 if not (document.text or keep_blank or sent_empty) and is_blank(document):
@@ -170,8 +176,10 @@ class Reading:
                 if is_cells:
                     if not document.text or document.text.isspace():
                         _check_content(document, options)
-                    if document.id and document.id.lower() in BLANKS:
+                    if document.id in NO_VALUE:
                         document.id = None  # or each such row would replace the one before
+                    if document.source in NO_VALUE:
+                        document.source = options.source
             except InputError as error:
                 document, reason = None, error
             if not settled and (is_year_last or not document) and layout.date_orders(row.values):

@@ -3,6 +3,7 @@ from random import Random
 from zoneinfo import ZoneInfo
 
 import pytest
+from msgspec.structs import replace
 
 from tests.streams.sources.support import Fed, table, workbook
 from windvane.models.errors import InputError
@@ -285,3 +286,14 @@ def test_a_column_with_no_value_that_can_be_read_is_refused_once(field, value):
         Fed(columns(rows), mapping={field: "Said"})
     rows["Said"][-1] = {"stars": "4", "time": DAYS[0]}[field]
     assert len(Fed(columns(rows), mapping={field: "Said"}).reasons) == 11
+
+
+@pytest.mark.parametrize("missing", ["NULL", "\\N"])
+def test_a_table_that_marks_its_missing_values_is_read_as_one_that_leaves_them_empty(missing):
+    def read(mark):
+        labels = {name: [mark, "Nan"] for name in ("title", "item", "author", "source", "url")}
+        rows = {"id": [1, 2], "text": ["Good", mark], "stars": [5, 1]} | labels
+        return [replace(d, provenance=None) for d in Fed(columns(rows), source="shop").documents]
+
+    assert read(missing) == read("")
+    assert [(d.source, d.author) for d in read(missing)] == [("shop", None), ("Nan", "Nan")]
