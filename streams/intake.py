@@ -13,7 +13,7 @@ from windvane.models.document import Document, Kind
 from windvane.models.errors import InputError
 from windvane.monitor.counting.identity import ID_TAKEN
 from windvane.monitor.errors import BusyError
-from windvane.monitor.events import Place, Rejection
+from windvane.monitor.events import Rejection
 from windvane.monitor.receipts import Refused
 from windvane.monitor.store import Store
 from windvane.monitor.web.intake import Submission
@@ -28,7 +28,7 @@ from windvane.streams.sources import (
 from windvane.streams.sources.feeds.trials import Trials
 from windvane.streams.sources.identities import digest
 from windvane.streams.taken_ids import TakenIds
-from windvane.streams.uploads import Uploads
+from windvane.streams.uploads import Uploads, place_of
 
 MOST_REFUSED = 10_000
 MOST_CHARACTERS = 64 * 2**20
@@ -90,7 +90,8 @@ class QueueIntake:
         entries, refusals = _sort(rows)
         taken = self._taken_ids.find([entry.document for entry in entries], fresh)
         for entry in (entries[position] for position in taken):
-            refusals.append(Refusal(entry.line, ID_TAKEN, msgspec.json.encode(entry.document)))
+            body = msgspec.json.encode(entry.document)
+            refusals.append(Refusal(entry.line, ID_TAKEN, body, entry.sheet))
         entries = [entry for position, entry in enumerate(entries) if position not in taken]
         if refusals:
             self._count_refusals(refusals, log)
@@ -101,8 +102,7 @@ class QueueIntake:
         return Submission(len(entries) - len(too_large), _refused(refusals))
 
     def _count_refusals(self, refusals: list[Refusal], log: str) -> None:
-        """Their places have no time, so that the same request sent again adds nothing."""
-        events = [Rejection(Place(log, each.line, 0), each.reason, each.body) for each in refusals]
+        events = [Rejection(place_of(log, each), each.reason, each.body) for each in refusals]
         self._store.rejections.add(events)
 
 

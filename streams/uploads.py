@@ -170,7 +170,7 @@ class Uploads:
                 if receipt and receipt.state in ("undoing", "undone"):
                     return False
                 if upload.asked.rest_of:
-                    self._store.rejections.remove_at([Place(upload.log, r.line, 0) for r in read])
+                    self._store.rejections.remove_at([place_of(upload.log, row) for row in read])
                 accepted = self._submit(kept, upload.log).accepted
             except (BusyError, RedisError):
                 time.sleep(_RETRY_SECONDS)
@@ -183,6 +183,11 @@ class Uploads:
     def _report(self, upload: UploadedFile, sending: Sending) -> None:
         sending.blank = upload.blank()
         self._store.imports.report(upload.id, sending, Upload(upload.digest, upload.asked))
+
+
+def place_of(log: str, row: ParsedRow | Refusal) -> Place:
+    """The sheet stands where a time would, so that the same request sent again adds nothing."""
+    return Place(log, row.line, row.sheet)
 
 
 def _row_numbering(asked: FileOptions) -> tuple[object, ...]:

@@ -106,6 +106,7 @@ class ParsedRow(msgspec.Struct, gc=False):
 
     line: int
     document: Document
+    sheet: int = 0
 
 
 class Refusal(msgspec.Struct, gc=False):
@@ -114,6 +115,8 @@ class Refusal(msgspec.Struct, gc=False):
     line: int
     reason: str
     body: bytes
+    sheet: int = 0
+    """Among those that were read, from 0. Each has its own lines."""
 
 
 Rows = Iterator[Row | Refusal]

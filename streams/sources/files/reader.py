@@ -23,7 +23,7 @@ from windvane.streams.sources.records import (
     Tell,
     unheard,
 )
-from windvane.streams.sources.rows.documents import Reading
+from windvane.streams.sources.rows.documents import Parsed, Reading
 from windvane.streams.sources.rows.envelopes import unwrap
 
 Source = Path | IO[bytes]
@@ -56,7 +56,8 @@ def read_tables(
     identify: bool,
     file_digest: Callable[[], str] | None = None,
 ) -> Iterator[ParsedRow | Refusal]:
-    entries: Iterator[ParsedRow | Refusal] = chain.from_iterable(map(reading.documents, tables))
+    sheets = enumerate(map(reading.documents, tables))
+    entries: Parsed = chain.from_iterable(_of_sheet(n, rows) if n else rows for n, rows in sheets)
     if identify:
         entries = identities.identify(
             entries, file_digest, lambda: reading.options.zone if reading.choices.preset else None
@@ -83,6 +84,12 @@ def open_path(path: Path) -> IO[bytes]:
         return path.open("rb")
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
+
+
+def _of_sheet(sheet: int, rows: Parsed) -> Parsed:
+    for row in rows:
+        row.sheet = sheet
+        yield row
 
 
 def _opened(source: Source) -> AbstractContextManager[IO[bytes]]:
