@@ -6,14 +6,14 @@ import os
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
-from datetime import tzinfo
-from functools import cache
+from functools import cache, cached_property
 from typing import TypeVar
 
 import msgspec
 
 from windvane.models.document import ALIAS, MAX_NAME_CHARACTERS, Document, Provenance
-from windvane.streams.sources.records import ParsedRow, Refusal
+from windvane.streams.sources.records import Choices, Options, ParsedRow, Refusal
+from windvane.streams.sources.rows.format_1 import misreading
 
 _ROWS_IN_MEMORY = 25_000
 _MARKS = 2**23
@@ -47,7 +47,8 @@ def of_import(id: str, name: str, rows: Iterable[AnyRow]) -> Iterator[AnyRow]:
 def identify(
     rows: Iterable[ParsedRow | Refusal],
     file_digest: Callable[[], str] | None,
-    zone_without_preset: Callable[[], tzinfo | None] = lambda: None,
+    options: Options,
+    choices: Choices,
 ) -> Iterator[ParsedRow | Refusal]:
     """Marks a file's rows as one import, and derives an id for each that has none.
 
@@ -55,14 +56,14 @@ def identify(
     count once. Its aliases leave out the rating, or all but the text and the time, so that an
     export with other columns does too.
 
-    Once a preset reads the file, `zone_without_preset` gives the zone that it would else have had.
+    `choices` are those of the reading that gives the rows, and are made before its first row.
     """
-    import_id, format_1 = new_import_id(), _FormatOneIds(file_digest)
+    import_id, format_1 = new_import_id(), _FormatOneIds(file_digest, options, choices)
     with closing(Derivation()) as derivation, closing(_Tally()) as undated, closing(format_1):
         for number, row in enumerate(rows, 1):
             if isinstance(row, ParsedRow):
                 document = row.document
-                former = format_1.if_read_otherwise(document, number, zone_without_preset())
+                former = format_1.if_read_otherwise(document, number)
                 words, time = words_of(document), time_of(document)
                 if document.id is not None:
                     aliases, twin = [], derivation.bare_alias(words, time)
@@ -110,20 +111,30 @@ class _FormatOneIds:
     A pipe has no `file_digest`, and what it has said so far stands in for its content.
     """
 
-    def __init__(self, file_digest: Callable[[], str] | None) -> None:
+    def __init__(
+        self, file_digest: Callable[[], str] | None, options: Options, choices: Choices
+    ) -> None:
+        self._options, self._choices = options, choices
         self._whole_file, self._so_far = file_digest and cache(file_digest), ""
         self._derivation = Derivation()
         self.close = self._derivation.close
 
-    def if_read_otherwise(self, row: Document, number: int, zone: tzinfo | None) -> list[str]:
+    def if_read_otherwise(self, row: Document, number: int) -> list[str]:
         """Format 1 may have missed the row's time; and with no presets, its id or its zone."""
+        zone = self._options.zone if self._choices.preset else None
         if not (zone or (row.time and row.id is None)):
             return []
         ids = [self.of(row, number)] if self._whole_file else []
+        if row.id is None and self._misread and (then := self._misread(row)) != row:
+            ids.append(self._derivation.id(then, time_of(then)))
         if zone and row.time:
             for time in dict.fromkeys([row.time, row.time.replace(tzinfo=zone)]):
                 ids.append(self._derivation.bare_alias(words_of(row), time.timestamp()))
         return ids
+
+    @cached_property
+    def _misread(self) -> Callable[[Document], Document] | None:
+        return misreading(self._options, self._choices)
 
     def of(self, row: Document, number: int) -> str:
         if self._whole_file:

@@ -59,9 +59,7 @@ def read_tables(
     sheets = enumerate(map(reading.documents, tables))
     entries: Parsed = chain.from_iterable(_of_sheet(n, rows) if n else rows for n, rows in sheets)
     if identify:
-        entries = identities.identify(
-            entries, file_digest, lambda: reading.options.zone if reading.choices.preset else None
-        )
+        entries = identities.identify(entries, file_digest, reading.options, reading.choices)
     return reading.tidied(entries, keep_blank=not identify)
 
 

@@ -15,6 +15,7 @@ from windvane.streams.sources.rows.columns import (
     choose_columns,
     listed,
     named_zone,
+    names_a_subject,
 )
 from windvane.streams.sources.rows.ratings import BLANKS, split_rating
 from windvane.streams.sources.rows.validation import checked_time
@@ -123,6 +124,9 @@ class _Sample:
             kinds = {value.lower() for value in self._values(self._chosen["kind"])}
             if not kinds & {"review", "reviews", "news"}:
                 self._choose("kind", "")
+        item = self._chosen.get("item", "")
+        if self._is_open("item") and names_a_subject(item) and self._holds_ratings(item):
+            self._choose("item", "")  # as a hotel's guests rate its `Restaurant`
         time = self._chosen.get("time", "time")
         is_nested = time != "time" and any(isinstance(row.get(time), dict) for row in self._rows)
         if is_nested and self._is_open("time") and not self._values(time):

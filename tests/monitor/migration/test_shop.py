@@ -177,6 +177,23 @@ def test_files_of_which_more_is_read_today_count_once(shop):
     assert shop.ask(Erase("steam.json", "9001"))
 
 
+@pytest.mark.parametrize(
+    ("header", "cells"),
+    [
+        ("Time (UTC+8)", "2026-03-01 10:00"),
+        ("Date (PST)", "2026-03-01 10:00"),
+        ("date", "2026-03-01 10:00 (UTC+8)"),
+        ("date,Game", "2026-03-01 10:00,Orbit"),
+    ],
+)
+def test_rows_with_no_id_count_once_though_a_zone_or_an_item_is_now_heeded(shop, header, cells):
+    """Format 1 read each of these files as it read `dated.csv`."""
+    texts = [row.split(",")[0] for row in SHOP["files"]["dated.csv"].splitlines()[1:]]
+    for _ in range(2):
+        feed(shop, "dated.csv", "\n".join([f"text,{header}", *(f"{t},{cells}" for t in texts)]))
+        assert figures(shop.store).documents == SHOP["figures"]["all"][0]["documents"]
+
+
 def test_a_row_with_no_source_is_not_refused_for_being_tidied(shop):
     [old] = [r.document for r in shop.records() if r.document.text.endswith("is quiet!")]
     row = Document("It boils fast & is quiet!", old.id, provenance=Provenance("again"))

@@ -297,3 +297,24 @@ def test_a_table_that_marks_its_missing_values_is_read_as_one_that_leaves_them_e
 
     assert read(missing) == read("")
     assert [(d.source, d.author) for d in read(missing)] == [("shop", None), ("Nan", "Nan")]
+
+
+@pytest.mark.parametrize("name", ["Game", "游戏名称", "Hotel name", "movie_title"])
+def test_the_sort_of_thing_names_the_item_unless_a_likelier_column_does(name):
+    named = {name: ["Orbit"] * 3, "Review": TEXTS}
+    assert Fed(columns(named))["item"] == ["Orbit"] * 3
+    assert Fed(columns(named | {"SKU": ["B7"] * 3}))["item"] == ["B7"] * 3
+
+
+def test_a_rating_of_the_restaurant_is_no_item():
+    assert Fed(columns({"Restaurant": [4, 2, 5], "Review": TEXTS}))["item"] == [None] * 3
+
+
+def test_a_row_names_the_id_that_it_had_with_no_item_and_no_scale():
+    """A migrated row whose text has expired is known by that id alone."""
+    cells = f"Good,{DAYS[0]},2,Orbit\n" * 2
+    then, now = (
+        Fed(f"text,date,Rating,Other\n{cells}"),
+        Fed(f"text,date,Rating (1-3),Game\n{cells}"),
+    )
+    assert [provenance.former[-1] for provenance in now["provenance"]] == then["id"]
