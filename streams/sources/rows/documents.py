@@ -30,6 +30,7 @@ from windvane.streams.sources.rows.envelopes import open_pages, unwrap
 from windvane.streams.sources.rows.guessing import guess
 from windvane.streams.sources.rows.layout import Layout, layout_of
 from windvane.streams.sources.rows.paths import getter, leaves
+from windvane.streams.sources.rows.ratings import BLANKS
 from windvane.streams.sources.rows.tidying import NO_VALUE, is_blank, tidy
 from windvane.streams.sources.rows.times import FIRST
 from windvane.streams.sources.rows.validation import validate
@@ -176,7 +177,7 @@ class Reading:
                 if is_cells:
                     if not document.text or document.text.isspace():
                         _check_content(document, options)
-                    if document.id in NO_VALUE:
+                    if document.id and document.id.lower() in BLANKS:
                         document.id = None  # or each such row would replace the one before
                     if document.source in NO_VALUE:
                         document.source = options.source

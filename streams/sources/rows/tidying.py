@@ -13,7 +13,7 @@ NO_VALUE = frozenset(
 """What programs write in a table for a missing label. The case matters: Nan is a name."""
 
 _PLACEHOLDER = re.compile(
-    r"^[ \t]*(?:\[ ?(?:deleted|removed)(?: by \w+)? ?\]|(?-i:NULL|\\N)"
+    r"^[ \t]*(?:\[ ?(?:deleted|removed)(?: by \w+)? ?\]"
     r"|[（(]?(?:[此该該]?(?:用[户戶]|[买買]家)(?:未|[没沒]有?)(?:及时)?(?:填[写寫]|[作做]出|[进進]行)?"
     r"(?:文字)?[评評][价價论論](?:[内內]容)?|您没有填写内容|\d+天内买家未作出评价"
     r"|(?:评价方未及时做出评价|此用户未及时填写评价内容|此用户未及时评价)?"

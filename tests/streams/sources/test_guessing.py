@@ -292,7 +292,7 @@ def test_a_column_with_no_value_that_can_be_read_is_refused_once(field, value):
 def test_a_table_that_marks_its_missing_values_is_read_as_one_that_leaves_them_empty(missing):
     def read(mark):
         labels = {name: [mark, "Nan"] for name in ("title", "item", "author", "source", "url")}
-        rows = {"id": [1, 2], "text": ["Good", mark], "stars": [5, 1]} | labels
+        rows = {"id": [1, 2], "text": TEXTS[:2]} | labels
         return [replace(d, provenance=None) for d in Fed(columns(rows), source="shop").documents]
 
     assert read(missing) == read("")
