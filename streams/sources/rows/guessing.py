@@ -198,7 +198,7 @@ class _Sample:
             values = self._values(column := self._chosen.get(field))
             if len(values) >= _WRONG_COLUMN and not any(map(reads, values)):
                 raise InputError(
-                    f"the column {quote(column)} holds no {what}, but such as {quote(values[0])}: "
+                    f"the column {quote(column)} holds no {what} (it begins {quote(values[0])}): "
                     f"name another with --map {field}=COLUMN, or none with --map {field}="
                 )
 

@@ -8,6 +8,7 @@ import threading
 
 import pytest
 
+from tests.streams.sources.support import workbook
 from tests.support import eventually
 from windvane.monitor.errors import BusyError
 from windvane.monitor.tables import journal
@@ -127,3 +128,11 @@ def test_a_file_past_the_limit_is_refused(api, monkeypatch):
     monkeypatch.setattr(uploading, "MAX_UPLOAD_BYTES", 10)
     for content in (bytes(11), iter([bytes(11)])):
         assert start(api, content).status_code == 413
+
+
+def test_bad_rows_on_one_line_of_two_sheets_are_both_kept(api):
+    book = workbook(*([["text", "stars"], [text, "many"], ["Good", 5]] for text in ("One", "Two")))
+    for _ in range(2):
+        assert over(api, start(api, book, name="a.xlsx"))["rejected"] == 2
+        kept = [json.loads(each["text"])["text"] for each in api.get("/api/rejected").json()]
+        assert sorted(kept) == ["One", "Two"]
