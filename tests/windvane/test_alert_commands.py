@@ -77,6 +77,14 @@ def test_the_table_says_why_an_alerts_figures_run_past_its_firing(capsys):
     assert "escalated" in capsys.readouterr().out
 
 
+def test_the_table_cuts_nothing_from_a_line_that_holds_chinese(capsys):
+    alert = sample_alert("https://windvane.example")
+    alert.phrases = ["直播 987 " * 60, "卡" * 150]
+    print_table([alert], UTC)
+    shown = capsys.readouterr().out
+    assert (shown.count("987"), shown.count("卡"), shown.count("…")) == (60, 150, 0)
+
+
 def test_alert_test_tells_which_receivers_took_it(kafka):
     topic = unique("alerts")
     kafka.create(topic)

@@ -1,6 +1,6 @@
 """A backtest's alerts on a terminal."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime, tzinfo
 
 from windvane.cli.output.tables import Table, print_tables
@@ -12,11 +12,17 @@ def print_table(alerts: Sequence[Alert], zone: tzinfo) -> None:
     def local(time: datetime) -> str:
         return f"{time.astimezone(zone):%Y-%m-%d %H:%M}"
 
+    def told(alert: Alert) -> Iterator[str]:
+        yield as_fired(alert).summary
+        if alert.escalations:
+            yield f"It escalated at {local(alert.escalations[-1])}."
+        yield from (f"“{phrase}”" for phrase in alert.phrases[:3])
+
     rows = [
         (
-            ", escalated ".join(map(local, [alert.time, *alert.escalations[-1:]])),
+            local(alert.time),
             alert.kind,
-            " ".join([as_fired(alert).summary, *(f"“{phrase}”" for phrase in alert.phrases[:3])]),
+            " ".join(told(alert)),
             f"{alert.resolution}, {local(alert.resolved_at)}" if alert.resolved_at else "firing",
         )
         for alert in alerts

@@ -9,7 +9,7 @@ import rich.table
 from rich import box
 from rich.console import Console
 
-from windvane.cli.output.terminal import cell
+from windvane.cli.output.terminal import add_column, cell
 
 Value = str | int | float | None
 
@@ -42,7 +42,7 @@ def _drawn(table: Table) -> rich.table.Table:
     drawn = rich.table.Table(box=box.SIMPLE_HEAD, show_edge=False)
     for index, column in enumerate(table.columns):
         words = any(isinstance(row[index], str) for row in table.rows)
-        drawn.add_column(cell(column.replace("_", " ")), justify="left" if words else "right")
+        add_column(drawn, column.replace("_", " "), justify="left" if words else "right")
     for row in table.rows:
         drawn.add_row(*(cell(f"{v:.3f}" if isinstance(v, float) else v) for v in row))
     return drawn

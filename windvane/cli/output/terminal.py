@@ -22,6 +22,11 @@ def cell(value: object, style: str = "") -> Text:
     return Text(_CONTROLS.sub(" ", "" if value is None else str(value)).strip(), style=style)
 
 
+def add_column(table: Table, heading: str, **settings: Any) -> None:
+    """One that loses nothing. Left alone, Rich puts … for the end of a line that holds Chinese."""
+    table.add_column(cell(heading), overflow="fold", **settings)
+
+
 def print_listing(
     rows: Sequence[Any], columns: Sequence[str], cells: Callable[[Any], Sequence[str]]
 ) -> None:
@@ -31,7 +36,7 @@ def print_listing(
         return
     table = Table(box=None, pad_edge=False)
     for column in columns:
-        table.add_column(column.rstrip(">"), justify="right" if column.endswith(">") else "left")
+        add_column(table, column.rstrip(">"), justify="right" if column.endswith(">") else "left")
     for row in rows:
         table.add_row(*map(cell, cells(row)))
     Console().print(table if rows else "None.")

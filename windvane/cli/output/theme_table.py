@@ -6,7 +6,7 @@ from itertools import groupby
 from rich.console import Console
 from rich.table import Table
 
-from windvane.cli.output.terminal import cell
+from windvane.cli.output.terminal import add_column, cell
 from windvane.models.topics.topic import ALL
 from windvane.theming import Theme
 
@@ -19,10 +19,10 @@ def print_themes(rows: Sequence[Theme]) -> None:
     for topic, own in groupby(rows, lambda row: row.topic):
         title = None if topic == ALL else cell(topic, "bold")
         table = Table(title=title, title_justify="left", box=None, pad_edge=False, expand=True)
-        table.add_column("Theme", max_width=24)
+        add_column(table, "Theme", max_width=24)
         for column in ["Documents", "Share", "Balance", *last]:
             table.add_column(column, justify="right")
-        table.add_column("Typical passage", ratio=1)
+        add_column(table, "Typical passage", ratio=1)
         for row in own:
             figures = _figures(row, rated)
             table.add_row(cell(row.theme, "bold"), *figures, cell(row.quotes[0], "dim"))
