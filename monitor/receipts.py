@@ -69,6 +69,8 @@ class Undone(msgspec.Struct):
     """Documents that are again as they were before the import."""
     kept: int = 0
     """Those that another import or a message holds too."""
+    edited_since: int = 0
+    """Rows whose documents stay, as a later version has taken their place."""
 
 
 class Receipt(msgspec.Struct, kw_only=True):

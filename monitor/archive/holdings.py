@@ -16,7 +16,8 @@ def held_by(engine: Engine, import_id: str, after: int, limit: int) -> list[tupl
     parameters = Parameters()
     held = engine.column(
         f"""SELECT document FROM holdings WHERE document > {after:d}
-        AND import = {parameters.bind(import_id)} ORDER BY document LIMIT {limit:d}""",
+        AND import = {parameters.bind(import_id)} AND document NOT IN (SELECT document FROM erased)
+        ORDER BY document LIMIT {limit:d}""",
         parameters,
     )
     sql = f"SELECT document, size FROM documents WHERE document IN {numbers([0, *held])}"

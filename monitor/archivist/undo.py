@@ -42,8 +42,9 @@ def _undo(
     undoing: Undoing,
     analyse: Analyse,
 ) -> None:
-    # 1. Only a version that counts can go. One that was erased or replaced is left as it is.
+    # 1. Only a version that counts can go. One that was replaced is left as it is.
     counting = archive.records.records(page).values()
+    undoing.edited_since += len(page) - len(counting)
     ledger = archive.records.ledger([record.ref for record in counting])
     entries = {ref: entry for ref, entry in ledger.items() if isinstance(entry, Entry)}
     holdings = holdings_of(archive.engine, [n for e in entries.values() for n in e.documents])
@@ -58,6 +59,8 @@ def _undo(
         changes.ledger[record.ref], changes.before[record.number] = outcome.entry, record
         changes.deleted.append(record.document)
         dropped.update(outcome.dropped)
+        for number in outcome.dropped[1:]:  # a row that a later one of this import had edited
+            undoing.edited_since -= any(each.import_id == import_id for each in holdings[number])
         if outcome.entry and (earlier := outcome.restored):
             if outcome.entry.wording == entries[record.ref].wording:
                 earlier.corrections = record.corrections  # the analyst's latest word on this text

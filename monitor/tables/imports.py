@@ -187,7 +187,9 @@ def _receipt(
         share=sending.share,
         problem=sending.problem,
         refused=sorted(refused, key=lambda each: each.line),
-        undone=Undone(undoing.removed, undoing.restored, undoing.kept) if undoing else None,
+        undone=Undone(undoing.removed, undoing.restored, undoing.kept, undoing.edited_since)
+        if undoing
+        else None,
         upload=report.upload,
     )
 

@@ -117,5 +117,5 @@ def test_imports_are_listed_and_undone_from_the_command_line(counter, tmp_path):
         listed = list(map(json.loads, run("imports").stdout.splitlines()))
         assert [(each["name"], each["new"]) for each in listed] == [("b", 2), ("a", 2)]
         for _ in range(2):
-            assert run("imports", "undo", listed[0]["id"][:8]).stdout.startswith("2 removed, 0 put")
+            assert run("imports", "undo", listed[0]["id"][:8]).stdout == "2 removed\n"
         assert "0 imports have" in str(run("imports", "undo", "nothing").exception)

@@ -94,6 +94,15 @@ def test_what_was_also_posted_stays(log):
     assert log.figures().documents == 2
 
 
+def test_an_undo_counts_the_rows_that_stay_for_having_been_edited_since(log):
+    first = feed(log, [*said("Good", "Good too", "Private"), {"id": "review-a", "text": "Fine"}])
+    feed(log, said("Good", "Bad now")[1:])
+    log.ask(Erase("shop", "review-c"))
+    assert undo(log, first) == (1, 0, 0)
+    assert log.store.imports.receipt(first).undone.edited_since == 1
+    assert list(texts(log)) == ["Bad now"]
+
+
 def test_what_was_erased_does_not_come_back(log):
     feed(log, said("Private"))
     second = feed(log, said("Still private"))

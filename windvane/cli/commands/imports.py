@@ -12,6 +12,12 @@ from windvane.defaults import DEFAULT_URL
 app = typer.Typer(name="imports", help="List the files that were fed, and undo one.")
 
 _COUNTS = ("new", "set_apart", "edited", "known", "rejected", "pending")
+_UNDONE = {
+    "removed": "removed",
+    "restored": "put back as they were",
+    "kept": "left, as others hold them too",
+    "edited_since": "left, as they have been edited since",
+}
 
 
 @app.command("list")
@@ -45,8 +51,9 @@ def undo(
         while receipt["state"] != "undone":
             time.sleep(1)
             receipt = connection.call("GET", path)
-    told = "{removed:,} removed, {restored:,} put back as they were, {kept:,} also held by others"
-    print(told.format(**receipt["undone"]))
+    counts = receipt["undone"]
+    told = (f"{counts[key]:,} {what}" for key, what in _UNDONE.items() if counts[key])
+    print(", ".join(told) or "nothing of it was left")
 
 
 def _cells(receipt: dict[str, Any]) -> list[str]:
