@@ -147,4 +147,6 @@ class Connection:
         hint = "; set WINDVANE_TOKEN" if response.status_code in (401, 403) else ""
         what = detail or response.reason_phrase
         kind = NotFoundError if response.status_code == 404 else ServiceError
+        if response.status_code in (400, 404) and what != response.reason_phrase:
+            raise kind(what)
         raise kind(f"the service answered {response.status_code}: {what}{hint}")

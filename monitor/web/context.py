@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
+from difflib import get_close_matches
 from typing import Annotated, Any, TypeVar
 from urllib.parse import unquote
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
@@ -86,8 +87,15 @@ Name = Annotated[str, Depends(_name)]
 
 def find_topic(service: TheService, name: Name) -> Watched:
     if (watched := service.store.topics.current().by_name.get(name)) is None:
-        raise HTTPException(404, f"there is no topic named {name!r}")
+        raise no_topic(service, name)
     return watched
+
+
+def no_topic(service: Service, name: str) -> HTTPException:
+    names = {each.casefold(): each for each in service.store.topics.current().by_name}
+    near = get_close_matches(name[:200].casefold(), names, 1, 0.75)
+    hint = f"; did you mean {names[near[0]]!r}?" if near else ""
+    return HTTPException(404, f"there is no topic named {name!r}{hint}")
 
 
 TheTopic = Annotated[Watched, Depends(find_topic)]
@@ -123,6 +131,8 @@ def read_span(start: str | None, end: str | None, zone: tzinfo) -> Span:
     )
     if span.start > span.end:
         raise InputError("`from` is later than `to`")
+    if span.start == span.end and end and len(end) <= len("2026-03-02"):
+        raise InputError("`to` is not included: for one day, give the next day as `to`")
     return span
 
 

@@ -9,6 +9,7 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.dependencies.models import Dependant
 
 from windvane.models.errors import InputError
+from windvane.models.field_names import RANKED
 from windvane.models.topics.fields import field_spelling
 
 
@@ -46,7 +47,8 @@ def unknown(what: str, name: str, known: Collection[str]) -> InputError:
     >>> print(unknown("parameter", "sorce", ["source", "item"]))
     unknown parameter `sorce`; did you mean `source`?
     """
-    near = get_close_matches(name.lower(), known, 1)
+    field, _ = RANKED.get(name.lower().replace("_", ""), (name.lower(), 0))
+    near = [field] if field in known else get_close_matches(name.lower(), known, 1)
     listed = f"the known ones are {', '.join(sorted(known))}" if known else "this call takes none"
     hint = f"did you mean `{near[0]}`?" if near else listed
     return InputError(f"unknown {what} `{name[:100]}`; {hint}")

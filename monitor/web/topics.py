@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Annotated, Any, Literal
 
 import msgspec
-from fastapi import APIRouter, HTTPException, Response
+from fastapi import APIRouter, Response
 from msgspec.structs import asdict
 
 from windvane.models.errors import InputError
@@ -14,7 +14,7 @@ from windvane.monitor.alerts.delivery.receivers import check_route
 from windvane.monitor.clock import to_datetime
 from windvane.monitor.counting.sums import Figures
 from windvane.monitor.insight.preview import Preview, preview
-from windvane.monitor.web.context import Body, Name, TheService, TheTopic, decoded
+from windvane.monitor.web.context import Body, Name, TheService, TheTopic, decoded, no_topic
 from windvane.monitor.web.filters import TheSelection
 from windvane.monitor.web.schemas import StructRoute, Takes
 
@@ -106,7 +106,7 @@ def rename_topic(
     if name != ALL:  # which the catalogue refuses
         check_topic(msgspec.to_builtins(watched.topic) | {"name": new_name})
     if (renamed := service.store.topics.rename(name, new_name)) is None:
-        raise HTTPException(404, f"there is no topic named {name!r}")
+        raise no_topic(service, name)
     return renamed.topic
 
 
@@ -114,7 +114,7 @@ def rename_topic(
 def delete_topic(service: TheService, name: Name) -> Response:
     """Removes a topic and its tables. Its documents stay in `all` and in other topics."""
     if not service.store.topics.delete(name):
-        raise HTTPException(404, f"there is no topic named {name!r}")
+        raise no_topic(service, name)
     return Response(status_code=204)
 
 

@@ -43,7 +43,8 @@ def test_topics_are_added_listed_and_removed(command, tmp_path):
     assert all(command("report", name).stdout.count("<h1>") == 1 for name in names)
     assert command("topics", "remove", *names).exit_code == 0
     assert not {topic["name"] for topic in listed(command("topics", "list"))} & set(names)
-    assert "no topic named 'gone'" in str(command("topics", "remove", "gone").exception)
+    assert str(command("topics", "remove", "gone").exception) == "there is no topic named 'gone'"
+    assert str(command("report", "ALL").exception).endswith("'ALL'; did you mean 'all'?")
 
 
 def test_ntcir_topics_are_imported_or_printed(command, service, tmp_path):

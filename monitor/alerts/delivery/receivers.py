@@ -137,9 +137,14 @@ def _channel(address: str, kafka: Publish | None) -> Channel:
 def _apprise_channel(address: str) -> Channel:
     asset = AppriseAsset(app_id="Windvane", app_desc="Windvane", image_url_mask="")
     service = Apprise.instantiate(address, asset)
+    if service is None and (web := re.match("https?://", address)):
+        raise InputError(
+            f"for a webhook, write its address as webhook+{web[0]}…#secret=KEY, "
+            "with a key of your own that signs each message"
+        )
     if service is None:
         raise InputError(
-            "its address is not one of Apprise's (such as slack://…), nor "
+            "its address is not one of a chat or mail service (such as slack://…), nor "
             "webhook+https://…#secret=…, alertmanager+http://… or kafka://…"
         )
     if isinstance(service, NotifyWeComBot):

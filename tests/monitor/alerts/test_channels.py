@@ -285,6 +285,7 @@ def test_receivers_come_from_a_file_and_from_variables(tmp_path):
         (f"webhook+https://localhost/{SECRET}", "#secret="),
         (f"webhook+ftp://localhost/{SECRET}#secret=k", "http://"),
         (f"webhook+https://localhost#secret=whsec_{SECRET}!", "Base64"),
+        (f"http://localhost/{SECRET}", r"write its address as webhook\+http://…#secret=KEY"),
         ("kafka://alerts", "--kafka"),
         (f"wecombot://{SECRET}#lang=fr", "en or zh"),
     ],

@@ -68,6 +68,10 @@ def test_the_first_and_last_dates_mean_any_time_in_any_zone(api, counter):
         ("?stars=1&stars=6", "stars"),
         ("?q=(ads", "position"),
         ("?q=autor:ada", "did you mean `author`"),
+        ("?q=rating:1", "did you mean `stars`"),
+        ("?q=评分:1", "did you mean `stars`"),
+        ("/by/product", "did you mean `item`"),
+        ("/documents.csv?from=2026-03-02&to=2026-03-02", "`to` is not included"),
         ("/by/itm", "did you mean `item`"),
     ],
 )
