@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from windvane.cli.help import PlainHelp
 from windvane.models.errors import InputError
 
 COMMANDS = {
@@ -28,6 +29,7 @@ COMMANDS = {
 
 app = typer.Typer(
     help="Watch what reviews and news say of your topics, in Chinese and English.",
+    cls=PlainHelp,
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,

@@ -25,7 +25,7 @@ def up(
         Path | None,
         option(
             "data-dir",
-            "Where the data is kept, but for the demo's.",
+            "Where the data is kept. --demo leaves it alone.",
             show_default="your data folder/windvane",
         ),
     ] = None,
