@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, Self, Unpack, cast
 
 import msgspec
+import narwhals.stable.v2 as nw
 
 from windvane.connection import Connection, Role, ServiceError, escaped, topic_path, zone_parameter
 from windvane.defaults import DEFAULT_URL
@@ -131,11 +132,13 @@ class Client:
         return self._frame(Value, answer["values"], ["value", "documents", "balance"])
 
     def themes(self, topic: str = "all", **filters: Any) -> Any:
+        """Each one's name is under `theme`, as `windvane.themes` has it."""
         from windvane.monitor.insight.themes.figures import Theme
 
         answer = self._ask(f"{topic_path(topic)}/themes", {"limit": 200} | filters)
         _warn_if_cut(len(answer["themes"]), answer["total"], filters)
-        return self._frame(Theme, answer["themes"])
+        frame = nw.from_native(self._frame(Theme, answer["themes"]))
+        return frame.rename({"name": "theme"}).to_native()
 
     def alerts(self, topic: str | None = None, **filters: Any) -> Any:
         """Newest first."""

@@ -44,8 +44,18 @@ def _cells(row: Row, zone: tzinfo) -> list[Cell]:
     if row.stars and row.stars % 1 == 0:
         row.stars = int(row.stars)
     time = row.time.astimezone(zone).isoformat(" ", "seconds")
-    others = ("; ".join(v) if isinstance(v, list) else v for v in msgspec.structs.astuple(row)[1:])
+    others = map(_cell, msgspec.structs.astuple(row)[1:])
     return [time[:19], f"UTC{time[19:]}", *others]  # Excel takes a time with an offset for text
+
+
+def _cell(value: Cell | list[str]) -> Cell:
+    """
+    >>> _cell(["problem", "request"]), _cell(1.0), _cell(4.5)
+    ('problem; request', 1, 4.5)
+    """
+    if isinstance(value, list):
+        return "; ".join(value)
+    return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 def _fitted(text: str) -> str:

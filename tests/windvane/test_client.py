@@ -95,7 +95,7 @@ def test_answers_are_typed_frames_under_any_filter(client, library):
         days = asked.timeline(step="day", start=date(2026, 3, 2), end=pd.Timestamp("2026-03-04"))
         assert list(days["documents"]) == [1, 1]
         assert asked.figures(q="terrible")["negative"] == 1
-        assert "name" in asked.themes().columns
+        assert "theme" in asked.themes().columns
         assert "after.documents" in asked.alerts().columns
         assert "text" in asked.documents(q="absent").columns
 
@@ -148,7 +148,7 @@ def test_export_writes_the_format_of_the_name_under_the_filters(client, tmp_path
     client.feed(REVIEWS, **OPTIONS)
     narrowed = "-q", "Acme", "--where", "build=7", "--where", "build=8", "--to", "2026-03-05"
     for name, read in {"a.parquet": pd.read_parquet, "a.CSV": pd.read_csv}.items():
-        assert "(documents: 1)" in export(client.url, *narrowed, "-o", tmp_path / name).stderr
+        assert "wrote 1 document to" in export(client.url, *narrowed, "-o", tmp_path / name).stderr
         assert read(tmp_path / name)["text"].tolist() == [PRAISE]
     assert len(pd.read_parquet(io.BytesIO(export(client.url).stdout_bytes))) == 3
     assert "end the name in" in str(export(client.url, "-o", tmp_path / "a.xlsx").exception)

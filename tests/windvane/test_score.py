@@ -84,3 +84,12 @@ def test_the_table_shows_text_as_text(analyser):
     assert "[bold]Acme[/] is [2J great" in first
     assert "[red]x" in topic
     assert second.split() == ["unscored", "12345"]
+
+
+def test_the_table_shows_the_stars_that_were_given(analyser):
+    documents = [Document("12345", stars=2), Document("678")]
+    lines = msgspec.json.Encoder().encode_lines(analyser.analyse(documents, Matcher([])))
+    print_table([(documents, lines)], Console(file=(screen := io.StringIO())))
+    heading, *rows = map(str.split, screen.getvalue().splitlines())
+    assert heading[-2:] == ["Stars", "Text"]
+    assert rows == [["unscored", "2.0", "12345"], ["unscored", "678"]]

@@ -58,7 +58,7 @@ def export(
     with Connection(url, "read") as connection:
         if file := destination(output, f"windvane-documents.{format or Format.PARQUET}"):
             rows = save_export(connection, topic, file, format, parameters)
-            say(f"wrote {file} (documents: {rows:,})")
+            say(f"wrote {rows:,} document{'s' * (rows != 1)} to {file}")
         else:
             chunks = exported(connection, topic, format or Format.PARQUET, parameters)
             sys.stdout.buffer.writelines(chunks)

@@ -15,12 +15,15 @@ COLOURS: dict[Polarity | None, str] = {"positive": "green", "negative": "red", N
 
 
 def print_table(scored: Iterable[tuple[list[Document], bytes]], console: Console) -> None:
-    decoder = msgspec.json.Decoder(Analysis)
+    """The authors' own stars have a column, if any of the first batch gave some."""
+    decoder, rated = msgspec.json.Decoder(Analysis), False
     for number, (documents, lines) in enumerate(scored):
+        rated = rated if number else any(document.stars for document in documents)
         table = Table(
             Column("Polarity", width=8),
             Column("Score", width=6, justify="right"),
             Column("SP score", width=8, justify="right"),
+            *[Column("Stars", width=5, justify="right")] * rated,
             Column("Text", ratio=1, no_wrap=True),
             box=None,
             expand=True,
@@ -28,22 +31,23 @@ def print_table(scored: Iterable[tuple[list[Document], bytes]], console: Console
             show_header=number == 0,
         )
         for document, analysis in zip(documents, decoder.decode_lines(lines), strict=True):
-            _add(table, document, analysis)
+            _add(table, document, analysis, rated)
         console.print(table)
 
 
-def _add(table: Table, document: Document, analysis: Analysis) -> None:
+def _add(table: Table, document: Document, analysis: Analysis, rated: bool) -> None:
     """The document's line, then one for each topic with its strongest passage."""
-    stars = "" if analysis.sp_score is None else f"{analysis.sp_score:.1f}"
+    ratings = [analysis.sp_score, document.stars] if rated else [analysis.sp_score]
+    stars = ["" if rating is None else f"{rating:.1f}" for rating in ratings]
     text = " · ".join(filter(None, [document.title, document.text[:500]]))
-    table.add_row(*_verdict(analysis.polarity, analysis.opinion_score), stars, cell(text))
+    table.add_row(*_verdict(analysis.polarity, analysis.opinion_score), *stars, cell(text))
     for opinion in analysis.opinions:
         line = Text.assemble("└ ", cell(opinion.topic, "bold"))
         if best := max(opinion.evidence, key=lambda one: abs(one.score), default=None):
             passage = text_of(document, best)[best.start : best.end]
             speaker = f" ({best.holder})" if best.holder else ""
             line += Text(" ") + cell(f"{speaker} {passage}", "dim")
-        table.add_row(*_verdict(opinion.polarity, opinion.score), "", line)
+        table.add_row(*_verdict(opinion.polarity, opinion.score), *[""] * len(stars), line)
 
 
 def _verdict(polarity: Polarity | None, score: float | None) -> tuple[Text, Text]:
