@@ -129,7 +129,7 @@ def test_an_export_keeps_a_private_file_private_and_a_link_a_link(client, tmp_pa
 def test_a_wrong_question_raises_with_the_services_reason(client):
     with pytest.raises(windvane.ServiceError, match="did you mean `source`"):
         client.documents(sorce="shop")
-    with pytest.raises(windvane.ServiceError, match="404"):
+    with pytest.raises(windvane.ServiceError, match="no topic named"):
         client.figures("absent")
     with pytest.raises(windvane.InputError, match="'item' has a missing value, or none"):
         client.documents(item=[])
