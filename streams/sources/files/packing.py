@@ -29,7 +29,8 @@ def unpack(file: Any) -> Iterator[bytes]:
     elif start == b"\x28\xb5\x2f\xfd":
         unpacker = zstandard.ZstdDecompressor(max_window_size=2**31)  # as Reddit's dumps need
         stream = unpacker.stream_reader(file, read_across_frames=True, closefd=False)
-    read = file.read1 if stream is file else stream.read
+    is_pipe = stream is file and not file.seekable()
+    read = file.read1 if is_pipe else stream.read  # `read1` gives only what is buffered
     while block := read(BLOCK):
         size += len(block)
         if size > MAX_BODY_BYTES and file.seekable() and size > MAX_PACKING_RATIO * file.tell():

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from tests.streams.sources.support import Fed, table, workbook
 from windvane.models.errors import InputError
+from windvane.streams.sources import Options, read_file
 
 TEXTS = ["The lid leaks, and the handle is loose.", "Boils fast and looks good.", "Too loud for me"]
 CHINESE = ["盖子漏水，把手也松了。", "烧水很快，样子好看。", "声音太大了"]
@@ -318,3 +319,9 @@ def test_a_row_names_the_id_that_it_had_with_no_item_and_no_scale():
         Fed(f"text,date,Rating (1-3),Game\n{cells}"),
     )
     assert [provenance.former[-1] for provenance in now["provenance"]] == then["id"]
+
+
+def test_a_file_on_disk_is_judged_by_as_many_rows_as_one_in_memory(tmp_path):
+    content = columns({"text": [TEXTS[0] * 25] * 40, "rating": [4] * 20 + [8] * 20})
+    (path := tmp_path / "a.csv").write_bytes(content.encode())
+    assert [row.document.stars for row in read_file(path, Options())] == [2] * 20 + [4] * 20
