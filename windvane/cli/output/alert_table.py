@@ -5,6 +5,7 @@ from datetime import datetime, tzinfo
 
 from windvane.cli.output.tables import Table, print_tables
 from windvane.monitor.alerts.alert import Alert
+from windvane.monitor.alerts.sentences import say
 from windvane.monitor.alerts.wording import as_fired
 
 
@@ -16,7 +17,8 @@ def print_table(alerts: Sequence[Alert], zone: tzinfo) -> None:
         yield as_fired(alert).summary
         if alert.escalations:
             yield f"It escalated at {local(alert.escalations[-1])}."
-        yield from (f"“{phrase}”" for phrase in alert.phrases[:3])
+        if alert.phrases:
+            yield say("en", "phrases", ", ".join(f"“{phrase}”" for phrase in alert.phrases))
 
     rows = [
         (
