@@ -16,9 +16,10 @@ from windvane.models.training.teaching.material import RUNNING
 _SPEAKERS, _PLAIN_HEADLINES = 5000, 10_000
 _HEADLINES: dict[str, tuple[Polarity, int]] = {
     "routine": ("neutral", 10_000),
-    "good_news": ("positive", 4000),
-    "bad_news": ("negative", 4000),
+    "good_news": ("positive", 12_000),
+    "bad_news": ("negative", 12_000),
 }
+_AIMED = 0.85
 _SURE = 0.9
 _CLAUSE = re.compile(r"[^，。；！？：,;!?:]{5,24}(?=[，。；]|$)")
 _FRAMES = {
@@ -34,9 +35,10 @@ def patterned_headlines(
     """From patterns, about real firms: a loss that shrinks is good news, and a meeting is none."""
     firms = [str(example.target) for example in headlines]
     for slot, (label, count) in _HEADLINES.items():
-        for firm in chance.choices(firms, k=count) if slot in book else ():
-            deed = filled(chance.choice(book[slot]), {**book, "y": firms}, chance)
-            yield Example(firm + deed, target=firm, label=label)
+        for firm in chance.choices(firms, k=count):
+            text = filled(chance.choice(book[slot]), {**book, "x": [firm], "y": firms}, chance)
+            target = firm if chance.random() < _AIMED else None
+            yield Example(text[0].upper() + text[1:], target=target, label=label)
 
 
 def plain_headlines(
