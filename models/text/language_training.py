@@ -7,7 +7,7 @@ from windvane.models.arrays import pack_words, write_arrays
 
 _OTHERS = "ca cs da de es fi fil fr hu id is it lt lv ms nb nl pl pt ro sh sk sl sv tr vi"
 _WORDS_A_LANGUAGE = 5_000
-_ENGLISH_WORDS = 15_000
+_ENGLISH_WORDS, _BORROWED_WORDS = 15_000, 50_000
 _FOREIGN_RATIO = 12
 """A word is foreign if it is this many times as frequent in its language as in English."""
 _ROMANISED_HINDI = """
@@ -45,5 +45,10 @@ def train_language_words(path: Path) -> None:
     common = wordfreq.top_n_list("en", _ENGLISH_WORDS)
     lists["en"] = sorted(
         word for word in common if word.isalpha() and english[word] > highest[word]
+    ) + sorted(  # an accent is otherwise a sign of another language
+        word
+        for word in wordfreq.top_n_list("en", _BORROWED_WORDS)
+        if word.isalpha() and not word.isascii() and len(unaccented(word)) == len(word) > 4
+        if _FOREIGN_RATIO * english[word] > highest[word]
     )
     write_arrays(path, {name: pack_words(words) for name, words in lists.items()})

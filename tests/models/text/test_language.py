@@ -10,6 +10,8 @@ ENGLISH = [
     "Excelent",
     "gud app",
     "Terible",
+    "Cliché",
+    "Naïve.",
     "Sad.",
     "gr8 prodct, fast delivry, luv it",
     "vry gud ap nd drivr",
