@@ -59,7 +59,7 @@ _WORDS = {
         didnt isnt arent wasnt werent hasnt havent aint
         不 没 没有 无 未 别 非 勿 不是 不会 不能 不太 不大 不要 不够 不算 不再 不曾 不必 不用 不可
         不怎么 不很 从不 从未 从没 绝不 决不 毫不 毫无 并不 并非 并未 并无 绝非 绝无 未能 尚未 无法
-        没法 没什么 没啥 难以 算不上 谈不上 称不上 说不上 不见得 不觉得""",
+        没法 没什么 没啥 难以 很难说 算不上 谈不上 称不上 说不上 不见得 不觉得""",
     Role.IDIOM: "only just doubt wonder but wait beat question 疑问 想到 话说 得说 话",
     Role.PAUSE: ", ; : ( ) — – | 。 ! ?",
     Role.CONTRAST: """but however although though while whereas yet except
@@ -101,6 +101,8 @@ _FAR, _FROM, _NOWHERE, _NEAR = hash_words(["far", "from", "nowhere", "near"])
 _UNABLE = hash_words(["can't", "cant", "cannot", "couldn't", "not"])
 _PRAISING = hash_words(["recommend", "praise", "thank"])
 _ENOUGH = hash_words(["enough", "more"])
+[_HARD] = hash_words(["难"])
+_JUDGING = hash_words(["称", "称得上", "称为", "算", "算是", "算得上", "说", "说是", "谈得上"])
 _TITLE_MARKS = hash_words(["《", "》"])
 _MAX_NAME_TOKENS = 12
 NEGATORS = tuple(_WORDS[Role.NEGATOR].split())
@@ -144,8 +146,8 @@ class Grammar:
     @cached_property
     def negators(self) -> Indices:
         """The tokens that negate. Idioms that only look negated are left out."""
-        words, distances = self._negating_words(), self._distances()
-        return distinct(np.append(words, distances)) if len(distances) else words
+        words, phrases = self._negating_words(), np.append(self._distances(), self._doubts())
+        return distinct(np.append(words, phrases)) if len(phrases) else words
 
     def _negating_words(self) -> Indices:
         if not len(found := flagged(self.has(Role.NEGATOR))):
@@ -181,6 +183,15 @@ class Grammar:
         denied = self._roles[found - 1] & Role.NEGATOR.value > 0
         denied &= (found > 0) & (sentence_of[found - 1] == sentence_of[found])
         lasts: Indices = found[(roles == 0) & ~denied & ~self._tokens.capitalised[found + 2]] + 1
+        return lasts
+
+    def _doubts(self) -> Indices:
+        """The last word of 很难 称得上 and 难 算: "can hardly be called"."""
+        hashes, sentence_of = self._tokens.hashes, self._tokens.sentence_of
+        if not len(found := flagged(hashes[:-1] == _HARD)):
+            return found
+        judged = among(hashes[found + 1], _JUDGING) & (sentence_of[found + 1] == sentence_of[found])
+        lasts: Indices = found[judged] + 1
         return lasts
 
     @cached_property

@@ -47,6 +47,7 @@ def scored_words(text, analysis):
         ("anything but", "The towels were anything but soft.", "negative"),
         ("HTML", "<p>It isn&#39;t <b>reliable</b>.</p>", "negative"),
         ("full width", "ｔｅｒｒｉｂｌｅ　ｓｅｒｖｉｃｅ", "negative"),
+        ("hardly", "这样的做工很难算得上精致。", "negative"),
         ("negator apart", "这把椅子不结实。", "negative"),
         ("negated problem", "用了半年没有任何故障，售后也热情。", "positive"),
         ("不错", "这间咖啡店的甜点不错。", "positive"),
