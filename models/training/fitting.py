@@ -26,16 +26,17 @@ _WARM_UP_STEPS = 60
 _WORD_DROPOUT = 0.02
 _LISTED_WORD_COST = 0.3
 _UNKNOWN = {"en": Kind.LETTER, "zh": Kind.HAN}
-_WORD_RATES = {"en": 0.3, "zh": 0.8}
+_WORD_RATES = {"en": 0.8, "zh": 1.3}
 """How fast words leave their pretrained vectors. Too fast, and small corpora are memorised."""
 _PASSES = {
     "stars": 8,
-    "polarity": 16,
+    "polarity/shopping": 8,
+    "polarity": 24,
     "targets": 10,
     "derived": 9,
     "aspects": 2.5,
-    "spliced/polarity": 6,
-    "posts": 6,
+    "spliced/polarity": 9,
+    "posts": 9,
     "paragraphs": 1.5,
 }
 _OTHER_PASSES = 4

@@ -15,7 +15,7 @@ from windvane.models.training.lessons import Lesson
 from windvane.models.training.torch_network import Reading, run_sums
 
 _SPARSITY = 0.012
-_POLARITY_WEIGHT = 1.9
+_POLARITY_WEIGHT, _GUESS_WEIGHT = 1.9, 1.5
 _POLAR_SLOPE, _MAX_LOG_SURENESS = 4.0, 1.2
 _NEUTRAL_FALL = 2.5
 """How fast neutral loses its odds as a sum leaves 0. Without it, a text that is plainly either
@@ -48,6 +48,7 @@ def loss_of(reading: Reading, lesson: Lesson, costs: Tensor, drop_weak_words: bo
     of_sums = 0.3 * (_ordinal(4 * totals / reading.clauses.sqrt()) * ratings).sum(1)
     of_sums -= 0.2 * (polarities * tensor(lesson.ratings @ _STAR_POLARITIES)).sum(1)
     of_signs = -_POLARITY_WEIGHT * (tensor(lesson.polarities) * polarities).sum(1)
+    of_signs -= _GUESS_WEIGHT * (tensor(lesson.polarities) * reading.guesses.log_softmax(1)).sum(1)
     nudge = 0.15 * (stars - 3 - 1.5 * tensor(np.nan_to_num(lesson.signs))) ** 2
     of_signs += nudge * tensor(signed & ~rated & of_no_topic)
     score = tensor(np.nan_to_num(lesson.scores))

@@ -44,6 +44,8 @@ class Reading(NamedTuple):
     """Of each reading's polarity. Only training uses it, and it cannot change the polarity."""
     clauses: Tensor
     """How many each reading has."""
+    guesses: Tensor
+    """Logits of polarity that bypass the words. They train the layers beneath, and do not ship."""
 
 
 class Normalised(nn.Module):
@@ -88,6 +90,7 @@ class TorchNetwork(nn.Module):
         self.attention = nn.Linear(CLAUSE_WIDTH, 1)
         self.document = Normalised(2 * CLAUSE_WIDTH + TOKEN_WIDTH, CLAUSE_WIDTH)
         self.verdict = nn.Linear(CLAUSE_WIDTH, 6)
+        self.guess = nn.Linear(CLAUSE_WIDTH, 3)
         self.gain_features = Normalised(2 * CLAUSE_WIDTH, GAIN_WIDTH)
         self.gain = nn.Linear(GAIN_WIDTH, 2)
         self.learnt.weight.data.zero_()
@@ -115,7 +118,8 @@ class TorchNetwork(nn.Module):
         scores = (tokens * readouts.index_select(0, clause_of)).sum(1)
         scores = scores * torch.where(scores < 0, *gains.index_select(0, clause_of).T)
         verdicts, counts = self.verdict(documents), tensor(np.diff(bounds)).float()
-        return Reading(scores * tensor(inputs.scorable), verdicts[:, :5], verdicts[:, 5], counts)
+        scores = scores * tensor(inputs.scorable)
+        return Reading(scores, verdicts[:, :5], verdicts[:, 5], counts, self.guess(documents))
 
     def _token_features(self, inputs: Inputs) -> Tensor:
         """As in scoring, the first layer is a sum of rows, of a table for the batch's words."""

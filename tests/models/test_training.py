@@ -96,7 +96,7 @@ def test_the_likeliest_polarity_in_training_is_that_of_the_sum():
 
     torch.manual_seed(0)
     totals, sureness = torch.randn(2, 1000)
-    logits = polarity_logits(Reading(None, None, sureness, 1 + 50 * torch.rand(1000)), totals)
+    logits = polarity_logits(Reading(None, None, sureness, 1 + 50 * torch.rand(1000), None), totals)
     assert torch.equal(logits.argmax(1) - 1.0, totals.sign() * (totals.abs() > NEUTRAL_BAND))
 
 
