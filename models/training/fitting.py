@@ -26,7 +26,7 @@ _WARM_UP_STEPS = 60
 _WORD_DROPOUT = 0.02
 _LISTED_WORD_COST = 0.3
 _UNKNOWN = {"en": Kind.LETTER, "zh": Kind.HAN}
-_WORD_RATES = {"en": 0.8, "zh": 1.3}
+_WORD_RATES = {"en": 0.3, "zh": 1.3}
 """How fast words leave their pretrained vectors. Too fast, and small corpora are memorised."""
 _PASSES = {
     "stars": 8,
