@@ -14,9 +14,11 @@ from windvane.monitor import clock
 from windvane.monitor.alerts.delivery.channels import DeliveryError
 from windvane.monitor.alerts.ledger import Ledger
 from windvane.monitor.alerts.service import AlertService
-from windvane.monitor.clock import DAY
+from windvane.monitor.clock import DAY, HOUR
 from windvane.monitor.events import Arrival, Place
 
+NOW = 7 * 2900 * DAY + 12 * HOUR + HOUR // 2
+"""A Thursday at 12:30 UTC, so that no result depends on when the tests are run."""
 PRAISE = ["A good kettle, boils fast", "Good value and quiet", "Looks good on the counter"]
 GRUMBLES = ["Bad packaging this time", "The cord is bad and short", "Delivery was bad and slow"]
 FAULT = "Bad news, the lid leaks everywhere"

@@ -6,7 +6,7 @@ from fastapi.testclient import TestClient
 from msgspec.structs import replace
 
 from tests.models.themes.reviews import review
-from tests.monitor.alerts.support import reviews
+from tests.monitor.alerts.support import NOW, reviews
 from tests.monitor.alerts.test_service import every_backtested
 from tests.monitor.web.support import Counter
 from windvane.models.document import Document
@@ -71,7 +71,7 @@ def test_it_fires_once_as_in_backtest_opens_its_documents_and_fades(live):
 
 def test_a_long_history_is_judged_in_windows_and_tells_of_each_complaint_once(monkeypatch):
     monkeypatch.setattr(themes, "MEMORY", 200)
-    documents = stream(clock.now(), 1500, range(640, 720, 4))
+    documents = stream(NOW, 1500, range(640, 720, 4))
     history = [
         themes.Complaint(clock.to_millis(d.time), ref_of(None, d.id), "en", d.text, d)
         for d in documents
@@ -83,7 +83,7 @@ def test_a_long_history_is_judged_in_windows_and_tells_of_each_complaint_once(mo
 
 
 def test_a_busy_topic_needs_more_evidence_since_chance_has_more_tries_in_it():
-    documents = stream(clock.now(), 2900, range(2500, 2900, 24))
+    documents = stream(NOW, 2900, range(2500, 2900, 24))
 
     def reports(pause):
         history = [

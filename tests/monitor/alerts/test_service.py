@@ -7,6 +7,7 @@ from prometheus_client import CollectorRegistry
 
 from tests.monitor.alerts.support import (
     FAULT,
+    NOW,
     Inbox,
     Live,
     WordAnalyser,
@@ -181,7 +182,7 @@ def test_an_alert_explains_itself(live):
 @pytest.mark.parametrize("ending", [(), [(3, 0.1)]])
 def test_an_escalated_alert_quotes_the_documents_that_made_it_worse(ending):
     """Only the first of the fall's two steps tells of the lid."""
-    documents = reviews(clock.now(), (2, 0.1), (1, 0.45), (1, 0.95), *ending, per_day=300)
+    documents = reviews(NOW, (2, 0.1), (1, 0.45), (1, 0.95), *ending, per_day=300)
     for document in documents[900:]:
         document.text = document.text.replace(FAULT, "Bad smell of burnt wiring")
     [alert] = (each for each in backtested(documents) if each.kind == "polarity")
@@ -191,7 +192,7 @@ def test_an_escalated_alert_quotes_the_documents_that_made_it_worse(ending):
 
 
 def test_a_fall_with_few_texts_to_its_name_quotes_no_praise_to_make_up_the_number():
-    documents = reviews(clock.now(), (6, 0.2), (1, 0.7))
+    documents = reviews(NOW, (6, 0.2), (1, 0.7))
     for document in documents[500:]:
         if "bad" in document.text.lower():
             document.text = "Bad"
