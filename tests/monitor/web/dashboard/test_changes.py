@@ -75,6 +75,7 @@ def test_an_impact_is_coloured_only_where_its_theme_leans_the_same_way(visit, ve
     page.goto(f"{versions}/?topic=all")
     impacts = page.locator(".themes tbody td:nth-child(6) .balance")
     expect(impacts).to_have_class(["balance neutral", "balance negative", "balance positive"])
+    page.unroute_all(behavior="wait")
 
 
 def test_the_rest_of_a_page_does_not_wait_for_themes(visit, versions):
