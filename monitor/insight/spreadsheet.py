@@ -41,8 +41,6 @@ def inert(cell: Cell) -> Cell:
 def _cells(row: Row, zone: tzinfo) -> list[Cell]:
     if _fitted(row.text) != row.text:
         row.note.append("text cut")
-    if row.stars and row.stars % 1 == 0:
-        row.stars = int(row.stars)
     time = row.time.astimezone(zone).isoformat(" ", "seconds")
     others = map(_cell, msgspec.structs.astuple(row)[1:])
     return [time[:19], f"UTC{time[19:]}", *others]  # Excel takes a time with an offset for text
