@@ -65,6 +65,7 @@ _BEST = re.compile(
     rf"|{_SCALE}(?:分制|(?<=10)分)",
     re.IGNORECASE,
 )
+_BAND_END = re.compile(r"(?<!\d)\d ?(?:[-–~～到至]|to) ?(10|\d)(?!\d)")
 
 # What a value looks like.
 _WORD = re.compile(r"[\u3400-\u9fff]{1,2}|[^\W\d_\u3400-\u9fff]+")
@@ -205,14 +206,14 @@ class _Sample:
     def year_first(self, tell: Tell) -> DateOrder | None:
         """Rows have more different days than years, which shows the end that holds the year."""
         preset, values = self._options.preset, self._values(self._chosen.get("time"))
-        if (preset and preset.date_order) or not _mostly(times.ends_of_short_date, values):
+        if (preset and preset.date_order) or not _mostly(times.short_date, values):
             return None
         dates = [value for value in values if times.possible_orders(value)] or values
-        ends = list(filter(None, map(times.ends_of_short_date, values)))
-        firsts, lasts = (len(set(numbers)) for numbers in zip(*ends, strict=True))
+        short = filter(None, map(times.short_date, values))
+        firsts, months, lasts = (len(set(numbers)) for numbers in zip(*short, strict=True))
         if firsts >= lasts or not all(_is_time(date, "ymd") for date in dates):
             return None
-        if lasts < 3 * firsts:
+        if lasts < max(3 * firsts, months):  # as with one day of each month, over some years
             raise InputError(
                 f"cannot tell the year from the day in {quote(dates[0])}: "
                 "give --date-order ymd, --date-order dmy or --date-order mdy"
@@ -225,8 +226,8 @@ class _Sample:
         column, preset = self._chosen.get("stars"), self._options.preset
         if self._options.scale or not column or (preset and preset.scale):
             return self._options.scale
-        if best := _BEST.search(column):
-            return float(best[1] or best[2])
+        if best := _named_scale(column):
+            return best
         ratings = filter(None, map(split_rating, set(self._values(column))))
         if all(given <= 5 or own_best for given, own_best in ratings):
             return None
@@ -306,10 +307,18 @@ class _Sample:
         if not _RATING(column):
             counts_rows = numbers == list(range(1, len(numbers) + 1))
             return set(numbers) <= {1, 2, 3, 4, 5} and len(set(numbers)) > 1 and not counts_rows
-        if best := _BEST.search(column):
-            return max(numbers) <= float(best[1] or best[2])
+        if best := _named_scale(column):
+            return max(numbers) <= best
         may_be_votes = column.lower().endswith("score")
         return max(numbers) <= 10 and not (may_be_votes and min(numbers) < 1)
+
+
+def _named_scale(column: str) -> float | None:
+    """Not the end of its lowest band, as in `Score (0-6 low, 7-10 high)`."""
+    if not (found := _BEST.search(column)):
+        return None
+    best = float(found[1] or found[2])
+    return None if any(float(end) > best for end in _BAND_END.findall(column)) else best
 
 
 def _length(values: list[str]) -> float:
@@ -332,7 +341,7 @@ def _reads(value: str) -> bool:
     try:
         return bool(value == "0" or times.possible_orders(value) or times.read_time(value))
     except InputError:
-        return bool(times.ends_of_short_date(value))
+        return bool(times.short_date(value))
 
 
 def _mostly(test: Callable[[str], object], values: list[str]) -> bool:

@@ -32,7 +32,7 @@ _FOR_DATEUTIL = [
     (re.compile(r" ?[年月] ?"), "-"),
     (re.compile(rf"(?:星期|周|週).|[日号號]|{'|'.join(_HALVES)}|T(?={_MIDNIGHT})"), " "),
     # Brackets just after the clock may hold its zone. Any others hold a remark.
-    (re.compile(rf"(?<={_MIDNIGHT}) *\(([A-Z]{{3,4}}(?: ?[+-][\d:]+)?)\)$"), r"\1"),
+    (re.compile(rf"(?<={_MIDNIGHT}) *\(((?:[A-Z]{{2,3}}T|UTC|MSK)(?: ?[+-][\d:]+)?)\)$"), r"\1"),
     # It reads GMT+8 as POSIX does, eight hours west; people mean east.
     (re.compile(r"(?:GMT|UTC) ?(?=[+-]\d)|\([^()]*\)$|^Reviewed in .* on "), ""),
 ]
@@ -112,14 +112,15 @@ def possible_orders(value: object) -> list[DateOrder]:
     return [] if first == second else [order for order, month in months.items() if month <= 12]
 
 
-def ends_of_short_date(value: str) -> tuple[int, int] | None:
-    """The first and last numbers of a date in which the year may stand at either end.
+def short_date(value: str) -> tuple[int, ...] | None:
+    """The numbers of a date in which the year may stand at either end.
 
-    >>> ends_of_short_date("24/03/17 09:41"), ends_of_short_date("24/03/2017")
-    ((24, 17), None)
+    >>> short_date("24/03/17 09:41"), short_date("24/03/2017")
+    ((24, 3, 17), None)
     """
-    date = _YEAR_LAST.match(value)
-    return (int(date["first"]), int(date["last"])) if date and _may_be_year_first(date) else None
+    if (date := _YEAR_LAST.match(value)) and _may_be_year_first(date):
+        return tuple(map(int, date.group("first", "second", "last")))
+    return None
 
 
 def zone_abbreviated(column: str, own: tzinfo) -> tzinfo | None:

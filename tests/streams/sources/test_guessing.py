@@ -122,6 +122,13 @@ def test_a_file_that_leaves_the_years_end_in_doubt_is_refused():
     assert [time.year for time in Fed(file, date_order="dmy")["time"]] == [2017, 2018]
 
 
+@pytest.mark.parametrize("day", ["01", "15"])
+def test_one_day_of_each_month_is_not_taken_for_a_year(day):
+    dates = [f"{day}/{month:02}/{year}" for year in (22, 23, 24) for month in range(1, 13)]
+    with pytest.raises(InputError, match="cannot tell the year from the day"):
+        Fed(columns({"text": TEXTS * 12, "date": dates}))
+
+
 def test_a_time_within_an_object_is_found():
     rows = [{"body": "Good", "created": {"$date": f"{day}T00:00:00Z"}} for day in DAYS]
     assert Fed(rows)["time"] == TIMES
@@ -278,6 +285,14 @@ def test_an_id_is_derived_from_the_text_as_it_was_written():
 )
 def test_ratings_are_out_of_what_their_column_says(column, best):
     assert Fed(columns({"text": TEXTS, column: [3, 3, 3]}))["stars"] == [max(1, 15 / best)] * 3
+
+
+@pytest.mark.parametrize(
+    ("column", "given"),
+    [("Rating (1-3 poor 4-5 good)", [2, 4, 5]), ("Score (0-6 low 7-10 high)", [4, 8, 10])],
+)
+def test_a_band_of_the_scale_is_not_the_scale(column, given):
+    assert Fed(columns({"text": TEXTS, column: given}))["stars"] == [2, 4, 5]
 
 
 @pytest.mark.parametrize(("field", "value"), [("stars", "Recommended"), ("time", "3 days ago")])

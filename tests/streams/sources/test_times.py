@@ -97,6 +97,7 @@ def test_the_order_of_day_and_month_holds_whatever_stands_before_the_date(form):
         ("(PST)", -8),
         ("+0800 (CST)", 8),
         ("(edited)", 9),
+        ("(APP)", 9),
     ],
 )
 def test_a_zone_in_brackets_or_with_a_space_is_read(zone, hours):
