@@ -80,6 +80,7 @@ def test_bad_news_counts_in_a_brief_but_is_no_opinion_in_an_article(analyser, pl
     ("text", "name", "polarity"),
     [
         ("Norrell sharply cuts its annual losses", "Norrell", "positive"),
+        ("Norrell losses narrow sharply", "Norrell", "positive"),
         ("Norrell's annual losses deepen sharply", "Norrell", "negative"),
         ("远帆航空全年亏损较上年收窄四成", "远帆航空", "positive"),
         ("远帆航空全年亏损较上年扩大四成", "远帆航空", "negative"),
