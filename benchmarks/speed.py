@@ -107,7 +107,9 @@ def kafka_lines(language: str, texts: Sequence[str]) -> Iterator[Line]:
     documents = min(len(texts) - worker.WARM_UP, 30_000)
 
     def drained(bench: worker.Bench, workers: list[Service]) -> worker.Drained:
-        return bench.drain([each.process.pid for each in workers], documents, bench.processed)
+        """Each worker gets as many, since each pays once for its word tables and its heap."""
+        pids = [each.process.pid for each in workers]
+        return bench.drain(pids, documents * len(workers), bench.processed)
 
     with worker.bench(language, texts) as bench:
         [alone] = workers = bench.workers(1, serve=None)
