@@ -102,8 +102,11 @@ def test_the_likeliest_polarity_in_training_is_that_of_the_sum():
 
 @pytest.mark.torch
 def test_an_exported_network_scores_its_labels_and_agrees_with_its_twin(tmp_path, monkeypatch):
+    import torch
+
     from windvane.models.training import fitting
 
+    torch.manual_seed(0)
     made = pattern_examples("en", ["Corvid", "Wren"], 3000, random.Random(0))
     examples, scores = zip(*[pair for pair in made if pair[0].target], strict=True)
     table, maker = small_table(examples)
